@@ -1,0 +1,17 @@
+"""The errors that a user can fix. Each message names the cause and the fix."""
+
+
+class TextdriftError(Exception):
+    """Root of every error that textdrift raises on purpose."""
+
+
+class InputError(TextdriftError, ValueError):
+    """Texts, labels, files or settings that cannot be used."""
+
+
+class BaselineError(TextdriftError):
+    """A baseline, snapshot or scored batch that is missing, damaged or from a newer release."""
+
+
+class ModelError(TextdriftError):
+    """A sentence encoder that cannot be fetched or run."""

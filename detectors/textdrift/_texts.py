@@ -1,0 +1,35 @@
+"""What counts as a usable text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ._errors import InputError
+
+MAX_CHARACTERS = 2_000
+"""Texts are cut to this length before anything else looks at them."""
+
+REJECT_REASONS = ("missing_text", "empty_text", "not_text", "undecodable")
+
+
+def reject_reason(value: object) -> str | None:
+    """Return why `value` cannot be scored, as one of `REJECT_REASONS`, or None if it can."""
+    if not isinstance(value, str):
+        return "missing_text" if value is None else "not_text"
+    if not value or value.isspace():
+        return "empty_text"
+    if not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError:  # a lone surrogate
+            return "undecodable"
+    return None
+
+
+def as_list(values: Iterable[Any], name: str, length: int | None = None) -> list[Any]:
+    """Return a collection as a list, refusing a bare string and a wrong length."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise InputError(f"{name} must be a collection such as a list; got one {type(values).__name__}")
+    items = list(values)
+    if length is not None and len(items) != length:
+        raise InputError(f"{name} must have one item per text ({length:,}); got {len(items):,}")
+    return items

@@ -1,0 +1,1 @@
+"""The textdrift application: command line, files, Kafka and metrics."""

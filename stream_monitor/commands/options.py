@@ -1,0 +1,54 @@
+"""Arguments and options that several commands share.
+
+The monitor's options default to None, "not given", so that their defaults live in `textdrift.MonitorSettings` alone.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from textdrift import MonitorSettings
+
+FILE_HELP = "JSON Lines, JSON, CSV, TSV, Parquet or one text a line, gzipped or not; - is standard input."
+
+BaselineArgument = Annotated[Path, Argument(metavar="BASELINE", help="A file written by `textdrift fit`.")]
+FileArgument = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
+
+TextField = Annotated[
+    str, Option("--text-field", metavar="PATH", help="The field that holds the text, such as message.body.")
+]
+ConversationField = Annotated[
+    str | None,
+    Option(
+        "--conversation-field",
+        metavar="PATH",
+        help="The field that names a text's conversation, so that one long conversation is not taken for drift.",
+    ),
+]
+FalseAlarmEvery = Annotated[
+    int | None,
+    Option(
+        "--false-alarm-every",
+        metavar="N",
+        help="Accept one false alarm in this many texts.",
+        show_default="10,000,000",
+    ),
+]
+MinShare = Annotated[
+    float | None,
+    Option("--min-share", metavar="S", help="The smallest drifted share worth an alarm.", show_default="0.02"),
+]
+SampleEvery = Annotated[
+    int | None,
+    Option("--sample-every", metavar="N", help="Publish representatives after this many texts.", show_default="10,000"),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else, on standard output.")]
+
+
+def monitor_settings(**options: Any) -> "MonitorSettings":
+    """Return the library's settings, with its defaults for the options that were not given."""
+    from textdrift import MonitorSettings
+
+    return MonitorSettings(**{name: value for name, value in options.items() if value is not None})

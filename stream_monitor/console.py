@@ -1,0 +1,94 @@
+"""What people see in a terminal. Nothing printed here is read as markup or reaches the terminal as a control code."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+Report = Callable[[str, int, int], None]
+"""Takes a stage's name, the work done and its total, which is 0 if unknown."""
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_HEADINGS = {
+    "textdrift.drift.started": ("Drift started", "bold red"),
+    "textdrift.drift.updated": ("Drift changed", "bold yellow"),
+    "textdrift.drift.ended": ("Drift ended", "bold green"),
+}
+
+
+def _console(*, stderr: bool) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+_err = _console(stderr=True)
+# When both streams are the terminal, one console must draw both, or results would overwrite the progress bar.
+_out = _err if sys.stdout.isatty() and sys.stderr.isatty() else _console(stderr=False)
+
+
+def printable(text: str, width: int | None = None) -> str:
+    """Return `text` on one line, with control characters spelled out, cut to `width` characters."""
+    line = " ".join(text.split())
+    if width is not None and len(line) > width:
+        line = line[: width - 3] + "..."
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], line)
+
+
+def say(line: str = "", style: str = "", *, indent: int = 0) -> None:
+    """Print one line of a result on standard output."""
+    _out.print(Text(" " * indent + printable(line), style))
+
+
+def note(message: str) -> None:
+    """Print a remark, warning or error on standard error."""
+    for line in message.splitlines():
+        _err.print(printable(line))
+
+
+@contextmanager
+def progress(*, enabled: bool = True) -> Iterator[Report]:
+    """Show a bar for the current stage on standard error, if that is a terminal."""
+    if not (enabled and sys.stderr.isatty()):
+        yield lambda stage, done, total: None
+        return
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=_err, transient=True, redirect_stdout=False, refresh_per_second=5) as bars:
+
+        def report(stage: str, done: int, total: int) -> None:
+            name = printable(stage)
+            if [task.description for task in bars.tasks] != [name]:
+                for task in bars.task_ids:
+                    bars.remove_task(task)
+                bars.add_task(name, total=total or None)
+            bars.update(bars.task_ids[0], completed=done, total=total or None)
+
+        yield report
+
+
+def show_event(event: Mapping[str, Any]) -> None:
+    """Print a drift event, given as `records.cloud_event` builds it."""
+    data = event["data"]
+    heading, style = _HEADINGS[event["type"]]
+    say(f"{heading} after {data['seen']:,} texts (episode {data['episode']})", style)
+    if event["type"] == "textdrift.drift.ended":
+        return
+    low, high = data["drifted_share_interval"]
+    share = f"{data['drifted_share']:.0%} of traffic ({low:.0%} to {high:.0%})"
+    say(f"Share: {share}, since about text {data['onset']:,}", indent=2)
+    say(f"Tests: {', '.join(data['tests'])}", indent=2)
+    if data["words"]:
+        say(f"Words: {', '.join(data['words'])}", indent=2)
+    if data["examples"]:
+        say("Examples:", indent=2)
+        show_samples(data["examples"])
+
+
+def show_samples(samples: Iterable[Mapping[str, Any]]) -> None:
+    """Print samples, given as `records.sample_record` builds them."""
+    for sample in samples:
+        place = f"row {sample['row']}" if "row" in sample else f"offset {sample['partition']}:{sample['offset']}"
+        say(f"{sample['rank']}. {printable(sample['text'], 160)} ({place}; stands for {sample['size']:,})", indent=4)

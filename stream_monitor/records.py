@@ -1,0 +1,63 @@
+"""The library's outputs as the CloudEvents 1.0 records that `run` publishes and `scan --json` prints."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+import xxhash
+
+from textdrift import DriftEvent, Output, Sample, SampleSet, Span
+
+SAMPLES_TYPE = "textdrift.samples"
+METRICS_TYPE = "textdrift.metrics"
+
+Locate = Callable[[int], tuple[str, int]]
+"""Maps the library's `source` number to a topic and a partition."""
+
+
+def cloud_event(
+    output: Output, *, monitor: str, baseline: str, generation: int | str, locate: Locate | None
+) -> dict[str, Any]:
+    """Build the record for one output. Without `locate`, positions are the rows of a file.
+
+    The id depends only on where in the stream the output arose, so a replay repeats it and consumers can drop repeats.
+    """
+    data = {"monitor": monitor, "baseline": baseline, **msgspec.structs.asdict(output)}
+    kind: str
+    if isinstance(output, DriftEvent):
+        kind = data.pop("type")
+        data["examples"] = [sample_record(sample, locate) for sample in output.examples]
+        data.update(_extent(data.pop("spans"), locate))
+    elif isinstance(output, SampleSet):
+        kind = SAMPLES_TYPE
+        data["samples"] = [sample_record(sample, locate) for sample in output.samples]
+    else:
+        kind = METRICS_TYPE
+    identity = (monitor, data["baseline"], generation, kind, data.get("episode"), output.seen)
+    return {
+        "specversion": "1.0",
+        "id": xxhash.xxh3_128_hexdigest(msgspec.json.encode(identity)),
+        "source": f"/textdrift/{quote(monitor, safe='')}",
+        "type": kind,
+        "datacontenttype": "application/json",
+        "data": {name: list(value) if isinstance(value, tuple) else value for name, value in data.items()},
+    }
+
+
+def sample_record(sample: Sample, locate: Locate | None) -> dict[str, Any]:
+    """Return a sample with its place: `topic`, `partition` and `offset`, or `row`."""
+    place: dict[str, Any]
+    if locate is None:
+        place = {"row": sample.position}
+    else:
+        topic, partition = locate(sample.source)
+        place = {"topic": topic, "partition": partition, "offset": sample.position}
+    return {"rank": sample.rank, **place, "text": sample.text, "importance": sample.importance, "size": sample.size}
+
+
+def _extent(spans: tuple[Span, ...], locate: Locate | None) -> dict[str, Any]:
+    if locate is None:
+        return {"rows": [{"first": span.first, "last": span.last} for span in spans]}
+    places = ((*locate(span.source), span.first, span.last) for span in spans)
+    return {"offsets": [dict(zip(("topic", "partition", "first", "last"), place, strict=True)) for place in places]}

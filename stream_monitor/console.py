@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
@@ -32,7 +33,7 @@ _out = _err if sys.stdout.isatty() and sys.stderr.isatty() else _console(stderr=
 
 def printable(text: str, width: int | None = None) -> str:
     """Return `text` on one line, with control characters spelled out, cut to `width` characters."""
-    line = " ".join(text.split())
+    line = " ".join(text[: 10 * width if width else None].split())
     if width is not None and len(line) > width:
         line = line[: width - 3] + "..."
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], line)
@@ -41,6 +42,18 @@ def printable(text: str, width: int | None = None) -> str:
 def say(line: str = "", style: str = "", *, indent: int = 0) -> None:
     """Print one line of a result on standard output."""
     _out.print(Text(" " * indent + printable(line), style))
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    """Print many lines on standard output, far faster than `say`. Pass any text in them through `printable`."""
+    sys.stdout.write("".join(f"{line}\n" for line in lines))
+    sys.stdout.flush()
+
+
+def write_json(records: Iterable[Any]) -> None:
+    """Print records as JSON Lines on standard output, in UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(records))
+    sys.stdout.buffer.flush()
 
 
 def note(message: str) -> None:

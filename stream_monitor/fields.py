@@ -20,6 +20,22 @@ class Field:
             value = _follow(record, self.path)
         return _chat_text(value) if type(value) is list else value
 
+    def text_of(self, record: object) -> Any:
+        """Like `get`, but a record that is itself a text or a chat needs no field."""
+        if type(record) is str:
+            return record
+        value = self.get(record)
+        return _chat_text(record) if value is None and type(record) is list else value
+
+
+def as_name(value: object) -> str | None:
+    """Return a label or a conversation key as text, so that 7, 7.0 and "7" agree. A blank one is None."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if value is None or value != value:  # NaN is how pandas writes a gap
+        return None
+    return str(value).strip().encode(errors="backslashreplace").decode() or None
+
 
 def field_names(record: object, depth: int = 3) -> Iterator[str]:
     """Yield the paths that a record has, for a message about a wrong one."""

@@ -4,7 +4,7 @@ The monitor's options default to None, "not given", so that their defaults live 
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -19,6 +19,11 @@ FileArgument = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
 TextField = Annotated[
     str, Option("--text-field", metavar="PATH", help="The field that holds the text, such as message.body.")
 ]
+FileFormat = Annotated[
+    Literal["jsonl", "json", "csv", "tsv", "parquet", "text"] | None,
+    Option("--format", help="The file's format.", show_default="from its name and content"),
+]
+Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252 or utf-16.")]
 ConversationField = Annotated[
     str | None,
     Option(

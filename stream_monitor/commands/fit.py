@@ -1,0 +1,156 @@
+"""`textdrift fit`: learn a baseline from reference texts."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from . import options
+
+_DAY = 86_400
+
+
+def command(
+    files: Annotated[list[str], Argument(metavar="FILE...", help=options.FILE_HELP)],
+    output: Annotated[Path, Option("--output", "-o", metavar="BASELINE", help="Where to write the baseline.")],
+    text_field: options.TextField = "text",
+    label_field: Annotated[
+        str | None, Option(metavar="PATH", help="The field that holds each text's class. Labels sharpen detection.")
+    ] = None,
+    conversation_field: options.ConversationField = None,
+    time_field: Annotated[
+        str | None, Option(metavar="PATH", help="The field that holds each text's time, to test the reference itself.")
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, Option(help="How to read 01/02/2024, where the other dates do not show it.")
+    ] = None,
+    encoder: Annotated[
+        str, Option(metavar="NAME", help="static, or the Hub name or folder of an ONNX sentence encoder (slower).")
+    ] = "static",
+    teacher: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The model that the static encoder learns from.", show_default="by language"),
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, help="The same texts and seed give the same baseline.")] = 0,
+    file_format: options.FileFormat = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+) -> None:
+    """Learn a baseline from texts that stand for normal traffic."""
+    from msgspec.structs import asdict
+
+    from textdrift import Baseline, MonitorSettings
+
+    from .. import console
+    from ..files import FileReader
+    from ..files.reference import Example, in_file_order, in_time_order
+
+    _check_paths(files, output)
+    fields = {"label": label_field, "conversation": conversation_field, "time": time_field}
+    readers = [FileReader(file, text_field, format=file_format, encoding=encoding, **fields) for file in files]
+    times: list[float] = []
+    examples: Iterable[Example]
+    try:
+        with console.progress() as report:
+            if time_field is None:
+                examples = in_file_order(readers, report)
+            else:
+                examples, times = in_time_order(readers, date_order, report)
+            # The library reads the three columns in step and keeps a sample, so a file of any size fits in memory.
+            texts, labels, conversations = tee(examples, 3)
+            baseline = Baseline.fit(
+                (example.text for example in texts),
+                (example.label for example in labels),
+                conversations=(example.conversation for example in conversations),
+                encoder=encoder,
+                teacher=teacher,
+                replay=bool(times),
+                seed=seed,
+                progress=report,
+            )
+    finally:  # what was skipped may be why the reference is too small
+        for reader in readers:
+            if reader.tally.usable:
+                console.note(reader.tally.describe())
+    baseline.save(output)
+
+    rejected = sum((reader.tally.rejected for reader in readers), Counter[str]())
+    rate = _texts_per_day(times)
+    budget = MonitorSettings().false_alarm_every
+    summary = {
+        "baseline": baseline.id,
+        "path": console.printable(str(output)),
+        **asdict(baseline.info),
+        "detectors": baseline.detectors,
+        "rejected": rejected.total(),
+        "rejected_by_reason": rejected,
+        "texts_per_day": rate,
+        "false_alarm_every": budget,
+        "false_alarm_every_days": budget / rate if rate else None,
+    }
+    if as_json:
+        console.write_json([summary])
+    else:
+        console.write_lines(map(console.printable, _describe(summary)))
+    for warning in _warnings(summary, labelled=label_field is not None):
+        console.note(f"Warning: {warning}")
+
+
+def _check_paths(files: list[str], output: Path) -> None:
+    """Fail before the long work, not after it."""
+    from textdrift import InputError
+
+    for file in files:
+        if file != "-" and output.exists() and output.samefile(file):
+            raise InputError(f"the baseline would overwrite the reference {file}. Give -o another path.")
+    if output.exists() and not output.is_file():
+        raise InputError(f"cannot write the baseline {output}: it is a folder or a device. Give -o a file's path.")
+    try:
+        tempfile.TemporaryFile(dir=output.resolve().parent).close()
+    except OSError as error:
+        raise InputError(f"cannot write the baseline {output}: {error.strerror}. Give -o another path.") from None
+
+
+def _texts_per_day(times: list[float]) -> float | None:
+    """Take the rate from the middle 98% of the sorted times, so that a few wrong dates do not decide it."""
+    middle = times[len(times) // 100 : len(times) - len(times) // 100]
+    return (len(middle) - 1) * _DAY / (middle[-1] - middle[0]) if middle and middle[-1] > middle[0] else None
+
+
+def _describe(summary: dict[str, Any]) -> Iterator[str]:
+    classes = f", {summary['classes']:,} classes" if summary["classes"] else ""
+    teacher = f", learnt from {summary['teacher']}" if summary["encoder"] == "static" else ""
+    yield f"Wrote {summary['path']} (baseline {summary['baseline']})"
+    yield f"Reference: {summary['texts']:,} texts, {summary['distinct']:,} distinct ones used{classes}"
+    yield f"Languages: {', '.join(summary['languages']) or 'not recognised'}"
+    yield f"Encoder: {summary['encoder']}{teacher}"
+    yield f"Detectors: {', '.join(summary['detectors'])}"
+    yield (
+        f"Smallest drift that it can show: about {summary['smallest_share']:.1%} of traffic "
+        f"({summary['smallest_share_with_4x']:.1%} with four times the texts)"
+    )
+    budget = f"False-alarm budget: by default one in {summary['false_alarm_every']:,} texts"
+    if days := summary["false_alarm_every_days"]:
+        budget += f", or one in {_duration(days)} at the reference's {summary['texts_per_day']:,.1f} texts a day"
+    yield budget
+    if summary["own_drift"] is not None:
+        yield f"Replayed in time order, the reference {'drifts' if summary['own_drift'] else 'does not drift'}"
+
+
+def _duration(days: float) -> str:
+    units = (("years", 365.25), ("days", 1), ("hours", 1 / 24), ("minutes", 1 / 1_440))
+    unit, length = next((pair for pair in units if days >= 2 * pair[1]), ("seconds", 1 / _DAY))
+    return f"{days / length:,.0f} {unit}"
+
+
+def _warnings(summary: dict[str, Any], *, labelled: bool) -> Iterator[str]:
+    if summary["own_drift"]:
+        yield "the reference changes over time, so today's traffic may alarm at once. Fit on a recent, steady period."
+    if labelled and not summary["classes"]:
+        yield "the labels were not used: too few texts share a label, or the text does not predict it."
+    if summary["rejected"] > summary["texts"]:
+        yield "most records were rejected, so the baseline may not stand for the traffic."

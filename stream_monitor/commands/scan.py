@@ -1,0 +1,82 @@
+"""`textdrift scan`: replay a file through the monitor that `run` uses."""
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from . import options
+
+if TYPE_CHECKING:
+    from textdrift import Summary
+
+DRIFT_FOUND = 3
+
+
+def command(
+    baseline_path: options.BaselineArgument,
+    file: options.FileArgument,
+    text_field: options.TextField = "text",
+    conversation_field: options.ConversationField = None,
+    false_alarm_every: options.FalseAlarmEvery = None,
+    min_share: options.MinShare = None,
+    fail_on_drift: Annotated[
+        bool, Option("--fail-on-drift", help=f"Exit with status {DRIFT_FOUND} if there was any drift.")
+    ] = False,
+    file_format: options.FileFormat = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+) -> None:
+    """Replay a file, in order, as a stream, and report drift."""
+    import numpy as np
+
+    from textdrift import Baseline, DriftEvent, InputError, Monitor
+
+    from .. import console
+    from ..fields import as_name
+    from ..files import FileReader
+    from ..records import cloud_event
+
+    settings = options.monitor_settings(false_alarm_every=false_alarm_every, min_share=min_share)
+    baseline = Baseline.load(baseline_path)
+    monitor = Monitor(baseline, settings)
+    reader = FileReader(file, text_field, format=file_format, encoding=encoding, conversation=conversation_field)
+    name = "stdin" if file == "-" else console.printable(PurePath(file).name.partition(".")[0]) or "file"
+    episodes = cut = 0
+    with console.progress() as report:
+        for batch in reader:
+            report("Scanning", *reader.progress)
+            if not batch.texts:
+                continue
+            keys = list(map(as_name, batch.values["conversation"])) if batch.values else None
+            scores, observations = baseline.observe(batch.texts, conversations=keys, position=np.array(batch.rows))
+            cut += int(scores.cut.sum())
+            for output in monitor.consume(observations):
+                if isinstance(output, DriftEvent):
+                    episodes = output.episode
+                    event = cloud_event(output, monitor=name, baseline=baseline.id, generation=0, locate=None)
+                    console.write_json([event]) if as_json else console.show_event(event)
+
+    tally = reader.tally
+    console.note(tally.describe(cut))
+    if monitor.summary is None:
+        raise InputError(
+            f"too little data for a verdict: {reader.name} has {tally.usable:,} usable texts, and scan needs "
+            f"{Monitor.MIN_TEXTS:,}. Give it more, or use `textdrift score` on these."
+        )
+    if episodes or not tally.mostly_rejected:
+        (console.note if as_json else console.say)(_verdict(episodes, monitor.seen, monitor.summary))
+    if episodes and fail_on_drift:
+        raise Exit(DRIFT_FOUND)
+    if tally.mostly_rejected:
+        raise InputError(
+            f"most of {reader.name} was rejected, so the rest cannot speak for it. "
+            "Check --text-field, --format and --encoding, or remove the records that have no text."
+        )
+
+
+def _verdict(episodes: int, seen: int, summary: "Summary") -> str:
+    if not episodes:
+        return f"No drift in {seen:,} texts."
+    state = f"About {summary.drifted_share:.0%} of traffic is drifting" if summary.drift_active else "It had stopped"
+    return f"{episodes} episode{'s' * (episodes > 1)} of drift in {seen:,} texts. {state} at the end."

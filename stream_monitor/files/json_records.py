@@ -1,0 +1,124 @@
+"""JSON Lines, and JSON documents read one record at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from textdrift import InputError
+
+from ..fields import Field
+from .source import MAX_RECORD, Bad, Source
+
+_CHUNK = 1 << 18
+_BLANK = re.compile(r"\s*")
+_LENIENT = json.JSONDecoder(strict=False)
+
+
+def read_lines(source: Source) -> Iterator[Any]:
+    decode = msgspec.json.Decoder().decode
+    for line in source.lines():
+        if isinstance(line, Bad):
+            yield line
+        elif not line.isspace():
+            try:
+                yield decode(line)
+            except (ValueError, RecursionError):
+                yield decode_leniently(line)
+
+
+def decode_leniently(line: str) -> Any:
+    """Also accept what exports write and msgspec refuses: NaN, a raw tab, a lone surrogate, a comma at the end."""
+    try:
+        return _LENIENT.decode(line.rstrip().removesuffix(","))
+    except (ValueError, RecursionError):
+        return Bad.UNDECODABLE
+
+
+def read_document(source: Source, text: Field) -> Iterator[Any]:
+    """Yield the items of top-level arrays, and other top-level values as they are."""
+    scanner = _Scanner(source)
+    while scanner.peek():
+        if not scanner.take("["):
+            yield from _unwrap(scanner.value(), text)
+            continue
+        while not scanner.take("]"):
+            yield scanner.value()
+            if not scanner.take(",") and scanner.peek() != "]":
+                raise scanner.invalid("Expecting ',' or ']'")
+
+
+def _unwrap(value: Any, text: Field) -> list[Any]:
+    """Return the records in an envelope such as {"count": 2, "data": [...]}, or else the value as the one record."""
+    if isinstance(value, dict) and text.get(value) is None:
+        lists = [item for item in value.values() if isinstance(item, list) and item]
+        lists = [items for items in lists if any(text.get(item) is not None for item in items)] or lists
+        if len(lists) == 1:
+            return lists[0]
+    return [value]
+
+
+class _Scanner:
+    """Feeds the standard decoder from a window on the file, so that memory does not grow with the file."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._window = ""
+        self._at = 0
+        self._lines_before = 0
+
+    def peek(self) -> str:
+        """Return the next character that is not blank, or "" at the end."""
+        while True:
+            blank = _BLANK.match(self._window, self._at)
+            self._at = blank.end() if blank else self._at
+            if self._at < len(self._window) or not self._extend():
+                return self._window[self._at : self._at + 1]
+
+    def take(self, character: str) -> bool:
+        found = self.peek() == character
+        self._at += found
+        return found
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _LENIENT.raw_decode(self._window, self._at)
+            except json.JSONDecodeError as error:
+                # Only a string's error is reported far from the place where the window cut it off.
+                cut_off = error.msg.startswith("Unterminated") or error.pos > len(self._window) - 16
+                offset = error.pos - self._at
+                if not (cut_off and self._extend()):
+                    raise self.invalid(error.msg.removesuffix(" at").removesuffix(" starting"), offset) from None
+            except (ValueError, RecursionError):
+                raise self.invalid("A value is nested too deeply, or a number is too long") from None
+            else:
+                length = end - self._at
+                if end < len(self._window) - 16 or not self._extend():  # a number might go on
+                    self._at += length
+                    return value
+
+    def invalid(self, cause: str, offset: int = 0) -> InputError:
+        return InputError(
+            f"{self._source.name} is not valid JSON at line {self._line(offset):,}: {cause}. "
+            "Repair it, or export it as JSON Lines, where a bad record is skipped."
+        )
+
+    def _line(self, offset: int = 0) -> int:
+        return self._lines_before + self._window.count("\n", 0, self._at + offset) + 1
+
+    def _extend(self) -> bool:
+        """Drop what has been read and add more. Return False at the end of the file."""
+        kept = self._window[self._at :]
+        if len(kept) > MAX_RECORD:
+            raise InputError(
+                f"{self._source.name} has a value of more than {MAX_RECORD:,} characters at line {self._line():,}. "
+                "If it wraps the records, export them as a top-level array or as JSON Lines."
+            )
+        more = self._source.text.read(min(max(_CHUNK, len(kept)), MAX_RECORD + 1 - len(kept)))
+        self._lines_before = self._line() - 1
+        self._window, self._at = kept + more, 0
+        return bool(more)

@@ -1,0 +1,48 @@
+"""Count a file's records, and the rejected ones by reason."""
+
+from collections import Counter, defaultdict
+
+_ROWS_SHOWN = 5
+_ADVICE = {
+    "undecodable": "Undecodable is invalid JSON or not UTF-8; name another encoding as in --encoding cp1252.",
+    "malformed_row": "A malformed row has a stray quote or more cells than the header.",
+}
+
+
+class Tally:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.records = 0
+        self.rejected: Counter[str] = Counter()
+        self._first_rows: defaultdict[str, list[int]] = defaultdict(list)
+
+    def reject(self, row: int, reason: str) -> None:
+        self.rejected[reason] += 1
+        if self.rejected[reason] <= _ROWS_SHOWN:
+            self._first_rows[reason].append(row)
+
+    @property
+    def usable(self) -> int:
+        return self.records - self.rejected.total()
+
+    @property
+    def mostly_rejected(self) -> bool:
+        return self.usable < self.records / 2
+
+    def describe(self, cut: int = 0) -> str:
+        """Say what was skipped, where and why, and that `cut` texts were shortened; "" if there is nothing to say."""
+        lines = [self._skipped()] if self.rejected else []
+        if cut:
+            lines.append(f"{self.name}: {cut:,} of {self.usable:,} texts were long, and were cut before scoring.")
+        return "\n".join(lines)
+
+    def _skipped(self) -> str:
+        reasons = "; ".join(f"{count:,} {reason} ({self._rows(reason)})" for reason, count in self.rejected.items())
+        most = "most records, " if self.mostly_rejected else ""
+        advice = "".join(f" {_ADVICE[reason]}" for reason in self.rejected if reason in _ADVICE)
+        return f"{self.name}: skipped {most}{self.rejected.total():,} of {self.records:,}: {reasons}.{advice}"
+
+    def _rows(self, reason: str) -> str:
+        count = self.rejected[reason]
+        rows = ", ".join(map(str, self._first_rows[reason]))
+        return f"{'row' if count == 1 else 'rows'} {rows}{', ...' if count > _ROWS_SHOWN else ''}"

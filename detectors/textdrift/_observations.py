@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ._packing import pack, unpack
+from ._packing import pack, stored, unpack
 
 
+@stored("observations")
 @dataclass(frozen=True)
 class Observations:
     """One row per text. Made by `Baseline.observe` and read by `Monitor.consume`."""
@@ -40,10 +41,28 @@ class Observations:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     def to_bytes(self) -> bytes:
-        return pack({**vars(self), "text": self.text.tolist()})
+        return pack(self)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """Read what `to_bytes` wrote. Raises `BaselineError` if it is damaged."""
-        columns = unpack(data, "the scored batch")
-        return cls(**{**columns, "text": np.array(columns["text"], dtype=object)})
+        return unpack(data, cls, "the scored batch")
+
+
+CARRY_LEVEL = 0.1
+"""Texts with a p-value up to this all carry their text."""
+CARRY_ONE_IN = 16
+"""Of the other texts, this few do."""
+
+
+def carried(p_value: NDArray[np.float32], position: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Which rows carry their text. The choice depends on the position, so copies of a common message are not lost."""
+    mixed = position.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    chosen: NDArray[np.bool_] = (p_value <= CARRY_LEVEL) | (mixed < np.uint64(2**64 // CARRY_ONE_IN))
+    return chosen
+
+
+def stands_for(p_value: NDArray[np.float32]) -> NDArray[np.float64]:
+    """How many texts each carried text stands for."""
+    return np.where(p_value <= CARRY_LEVEL, 1.0, CARRY_ONE_IN)

@@ -25,11 +25,15 @@ def reject_reason(value: object) -> str | None:
     return None
 
 
-def as_list(values: Iterable[Any], name: str, length: int | None = None) -> list[Any]:
-    """Return a collection as a list, refusing a bare string and a wrong length."""
+def as_iterable(values: Iterable[Any], name: str) -> Iterable[Any]:
+    """Refuse a bare string, which would be read letter by letter, and anything else that is no collection."""
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a collection such as a list; got one {type(values).__name__}")
-    items = list(values)
+    return values
+
+
+def as_list(values: Iterable[Any], name: str, length: int | None = None) -> list[Any]:
+    items = list(as_iterable(values, name))
     if length is not None and len(items) != length:
         raise InputError(f"{name} must have one item per text ({length:,}); got {len(items):,}")
     return items

@@ -1,0 +1,157 @@
+"""What normal text looks like, and the scoring of new text against it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+import xxhash
+from numpy.typing import ArrayLike, NDArray
+
+from . import _baseline_file, _fitting
+from ._encoders.lexer import Lexer
+from ._errors import InputError
+from ._info import BaselineInfo, describe
+from ._masking import excerpt
+from ._model import Calibration, Model
+from ._observations import Observations, carried
+from ._packing import checksum, pack, stored, unpack
+from ._progress import Progress, silent
+from ._reference import gather
+from ._scores import DetectorScores, Scores
+from ._stream.profile import Profile
+from ._texts import as_list, reject_reason
+
+_CHUNK = 512
+
+
+@stored("baseline")
+@dataclass(frozen=True)
+class _Content:
+    info: bytes
+    tokenizer_json: str
+    model: Model
+    calibration: Calibration
+    profile: Profile
+
+
+class Baseline:
+    """Everything that is learnt from the reference texts. Make one with `fit` or `load`."""
+
+    def __init__(self, content: _Content, packed: bytes) -> None:
+        self._content = content
+        self._lexer = Lexer(content.tokenizer_json)
+        self.id = checksum(packed).hex()
+        """A hash of the content."""
+        self.info = msgspec.json.decode(content.info, type=BaselineInfo)
+        self.detectors = tuple(content.model.detectors)
+        self.profile = content.profile
+
+    def __repr__(self) -> str:
+        return f"<Baseline {self.id} of {self.info.texts:,} texts>"
+
+    @classmethod
+    def fit(
+        cls,
+        texts: Iterable[str],
+        labels: Iterable[Any] | None = None,
+        *,
+        conversations: Iterable[Any] | None = None,
+        encoder: str = _fitting.STATIC,
+        teacher: str | None = None,
+        replay: bool = False,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Learn a baseline. Unusable texts are skipped and counted in `info`.
+
+        Args:
+            texts: The reference. From more than 24,000, a uniform sample is taken.
+            labels: Each text's class, or None where it has none.
+            conversations: Each text's conversation key, if the reference holds whole conversations.
+            encoder: "static", or a sentence encoder's Hub name or folder, which is then run on every text.
+            teacher: The model that the static encoder learns from. By default the reference's language decides.
+            replay: Whether the texts are in time order, to be tested for drift among themselves.
+            seed: The same texts and seed give the same baseline on the same machine.
+            progress: Called with a stage's name, the steps done and the steps in all.
+        """
+        if teacher is not None and encoder != _fitting.STATIC:
+            raise InputError(f"only the static encoder has a teacher; got the encoder {encoder!r}")
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise InputError(f"seed must be a whole number, 0 or more; got {seed!r}")
+        reference = gather(texts, labels, conversations, int(seed))
+        fitted = _fitting.fit(reference, encoder, teacher, int(seed), progress or silent)
+        info = msgspec.json.encode(describe(reference, fitted, encoder, replay))
+        content = _Content(info, fitted.tokenizer_json, fitted.model, fitted.calibration, fitted.profile)
+        return cls(content, pack(content))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file. An existing one is replaced only once the new one is complete."""
+        _baseline_file.write(Path(path), pack(self._content))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        packed = _baseline_file.read(Path(path))
+        return cls(unpack(packed, _Content, f"the baseline {path}"), packed)
+
+    def score(self, texts: Iterable[str]) -> Scores:
+        """Score each text. Raises `InputError` for one that `reject_reason` refuses."""
+        return self._score(as_list(texts, "texts"))[0]
+
+    def observe(
+        self,
+        texts: Iterable[str],
+        *,
+        conversations: Iterable[Any] | None = None,
+        source: ArrayLike = 0,
+        position: ArrayLike | None = None,
+    ) -> tuple[Scores, Observations]:
+        """Score texts, and also return what `Monitor.consume` needs, which may run in another process.
+
+        `source` and `position` say where each text came from, and come back in the monitor's outputs.
+        """
+        texts = as_list(texts, "texts")
+        scores, fingerprint, vector = self._score(texts)
+        count = len(texts)
+        positions = np.arange(count) if position is None else np.full(count, position, np.int64)
+        keys = np.zeros(count, np.uint64)
+        if conversations is not None:
+            keys[:] = [_hash_key(key) for key in as_list(conversations, "conversations", count)]
+        p_value = scores.p_value.astype(np.float32)
+        shown = np.full(count, None)
+        rows = np.flatnonzero(carried(p_value, positions))
+        shown[rows] = [excerpt(texts[row]) for row in rows.tolist()]
+        sources = np.full(count, source, np.int32)
+        return scores, Observations(sources, positions, fingerprint, keys, p_value, vector, shown)
+
+    def _score(self, texts: list[Any]) -> tuple[Scores, NDArray[np.uint64], NDArray[np.int8]]:
+        if any(map(reject_reason, texts)):
+            row, reason = next((row, reason) for row, text in enumerate(texts) if (reason := reject_reason(text)))
+            raise InputError(f"texts[{row}] cannot be scored ({reason}); filter with textdrift.reject_reason")
+        model, calibration, count = self._content.model, self._content.calibration, len(texts)
+        raw = np.empty((len(self.detectors), count), np.float32)
+        fingerprint, cut = np.empty(count, np.uint64), np.empty(count, bool)
+        vector = np.empty((count, self.profile.axes.shape[1]), np.int8)
+        for start in range(0, count, _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            tokens = self._lexer(texts[rows])
+            embedding = model.encoder(tokens)
+            raw[:, rows] = model.raw_scores(texts[rows], tokens, embedding)
+            fingerprint[rows], cut[rows], vector[rows] = (
+                tokens.fingerprint,
+                tokens.cut,
+                self.profile.compress(embedding),
+            )
+        standard = calibration.scores(raw)
+        score, p_value = standard.astype(np.float64), calibration.p_values(standard)
+        detectors = {name: DetectorScores(score[row], p_value[row]) for row, name in enumerate(self.detectors, 1)}
+        return Scores(score[0], p_value[0], detectors, cut), fingerprint, vector
+
+
+def _hash_key(key: object) -> int:
+    if key is None or key != key or key in ("", b""):
+        return 0
+    return xxhash.xxh3_64_intdigest(key if isinstance(key, bytes) else str(key).encode(errors="replace")) | 1

@@ -1,0 +1,1 @@
+"""Per-text detectors. Each gives a raw score: higher is stranger."""

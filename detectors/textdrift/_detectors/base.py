@@ -1,0 +1,56 @@
+"""What every detector is given, and what it must offer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._arrays import Floats
+from .._encoders.lexer import Tokens
+
+SHARPNESS = 9.0
+
+
+def kernel(points: Floats, prototypes: Floats) -> Floats:
+    """A Gaussian kernel between unit rows: 1 at a prototype, falling to 0 away from it."""
+    values: Floats = (points * np.float32(SHARPNESS)) @ prototypes.T
+    values -= SHARPNESS
+    return np.exp(values, out=values)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Texts in each form that a detector may want."""
+
+    texts: Sequence[str]
+    tokens: Tokens
+    embedding: Floats
+    prototypes: Floats
+
+    @cached_property
+    def closeness(self) -> Floats:
+        """Texts by prototypes."""
+        return kernel(self.embedding, self.prototypes)
+
+
+@dataclass(frozen=True)
+class Training:
+    """The part of the reference that one model learns from."""
+
+    batch: Batch
+    groupings: list[NDArray[np.intp]]
+    """Five ways to divide the texts. The first is the labels, if there are any that the text predicts."""
+    labelled: bool
+    language: Floats
+    """Each token's frequency in the language at large."""
+    is_word: NDArray[np.bool_]
+    """Whether each token holds a letter."""
+
+
+class Detector(Protocol):
+    """A frozen dataclass whose fields are plain data, so that a baseline can store it."""
+
+    def __call__(self, batch: Batch) -> Floats: ...

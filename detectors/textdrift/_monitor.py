@@ -1,0 +1,170 @@
+"""Watch a stream of texts for drift."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import compress, islice
+from typing import Any, Protocol, Self
+
+import msgspec
+import numpy as np
+
+from ._baseline import Baseline
+from ._errors import BaselineError
+from ._observations import Observations
+from ._outputs import DriftEvent, Output, SampleSet, Summary
+from ._packing import pack, stored, unpack
+from ._scores import FLAG_LEVEL
+from ._stream import mmd, picture
+from ._stream.episodes import Episodes, Moment
+from ._stream.flood import Flood
+from ._stream.novelty import Novelty
+from ._stream.profile import Profile
+from ._stream.settings import MonitorSettings
+from ._stream.share import new_share
+from ._stream.window import BLOCK, STEP, WINDOW, Advance, Readings, Window
+from ._texts import as_iterable, as_list, reject_reason
+
+TESTS = ("novelty", "mmd", "flood")
+_SUMMARY_EVERY = 500
+_CHUNK = 8_000
+
+
+class _Test(Protocol):
+    def advance(self, blocks: Advance, profile: Profile, settings: MonitorSettings, /) -> Readings: ...
+
+
+@stored("snapshot 1")
+@dataclass
+class _State:
+    window: Window
+    pending: Observations
+    """Rows that do not yet fill a block."""
+    episodes: Episodes
+    tests: dict[str, _Test] = field(default_factory=lambda: {"novelty": Novelty(), "mmd": mmd.Mmd(), "flood": Flood()})
+    summary: bytes = b"null"
+
+
+class Monitor:
+    """Runs the stream tests against a baseline and reports episodes of drift.
+
+    Its outputs depend only on the texts and their order, not on how they were cut into calls.
+    """
+
+    MIN_TEXTS = STEP
+    """There is no verdict on fewer texts."""
+
+    def __init__(self, baseline: Baseline, settings: MonitorSettings | None = None) -> None:
+        self.baseline = baseline
+        self.settings = settings or MonitorSettings()
+        self.rejected: Counter[str] = Counter()
+        """How many texts `update` has skipped, by reason."""
+        nothing = baseline.observe([])[1]
+        self._state = _State(Window.empty(nothing), nothing, Episodes(baseline.id))
+
+    @property
+    def seen(self) -> int:
+        """Usable texts so far."""
+        return self._state.window.end + len(self._state.pending)
+
+    @property
+    def summary(self) -> Summary | None:
+        """The current verdict, or None while there is too little data for one."""
+        summary: Summary | None = msgspec.json.decode(self._state.summary, type=Summary | None)
+        return summary
+
+    def update(self, texts: Iterable[str], conversations: Iterable[Any] | None = None) -> list[DriftEvent]:
+        """Score the next texts and return the events that they raise. Unusable texts are skipped and counted."""
+        keys = None
+        if conversations is not None:
+            texts = as_list(texts, "texts")
+            keys = iter(as_list(conversations, "conversations", len(texts)))
+        remaining = iter(as_iterable(texts, "texts"))
+        events: list[DriftEvent] = []
+        while chunk := list(islice(remaining, _CHUNK)):
+            reasons = list(map(reject_reason, chunk))
+            usable = [not reason for reason in reasons]
+            position = self.seen + self.rejected.total() + np.flatnonzero(usable)
+            chunk_keys = None if keys is None else compress(list(islice(keys, len(chunk))), usable)
+            _, rows = self.baseline.observe(compress(chunk, usable), conversations=chunk_keys, position=position)
+            self.rejected.update(filter(None, reasons))
+            events += (output for output in self._consume(rows, periodic=False) if isinstance(output, DriftEvent))
+        return events
+
+    def consume(self, observations: Observations) -> list[Output]:
+        """Take rows from `Baseline.observe`, and return events, samples and summaries in order."""
+        chunks = (observations[start : start + _CHUNK] for start in range(0, len(observations), _CHUNK))
+        return [output for chunk in chunks for output in self._consume(chunk, periodic=True)]
+
+    def close(self) -> list[DriftEvent]:
+        """End the open episode, if there is one, as when this monitor is about to be replaced."""
+        state, summary = self._state, self.summary
+        if state.episodes.open is None or summary is None:
+            return []
+        event = state.episodes.end(Moment(state.window, state.window.end, {}, True), self.baseline.profile)
+        state.summary = msgspec.json.encode(msgspec.structs.replace(summary, drift_active=False))
+        return [event]
+
+    def snapshot(self) -> bytes:
+        """Return the state, in under 400 kB. It holds masked texts."""
+        return pack(replace(self._state, window=self._state.window.with_bounded_text()))
+
+    @classmethod
+    def restore(cls, baseline: Baseline, snapshot: bytes, settings: MonitorSettings | None = None) -> Self:
+        """Continue exactly where `snapshot` was taken."""
+        monitor = cls(baseline, settings)
+        monitor._state = unpack(snapshot, _State, "the snapshot")
+        if (taken_with := monitor._state.episodes.baseline) != baseline.id:
+            raise BaselineError(f"the snapshot was taken with the baseline {taken_with}, not with {baseline.id}")
+        return monitor
+
+    def _consume(self, new: Observations, periodic: bool) -> list[Output]:
+        state, profile, settings = self._state, self.baseline.profile, self.settings
+        rows = Observations.concatenate([state.pending, new])
+        whole = len(rows) // BLOCK * BLOCK
+        state.pending = rows[np.arange(whole, len(rows))]
+        if not whole:
+            return []
+        blocks = Advance(state.window.extended(rows[:whole]), state.window.end)
+        state.window = blocks.window.between(blocks.window.end - WINDOW, blocks.window.end)
+        readings = {name: test.advance(blocks, profile, settings) for name, test in state.tests.items()}
+
+        outputs: list[Output] = []
+        for block, seen in enumerate(blocks.ends):
+            if seen < self.MIN_TEXTS:
+                continue
+            firing = {name: test.onset[block] for name, test in readings.items() if test.level[block] >= 1}
+            moment = Moment(blocks.window, seen, firing, all(test.quiet[block] for test in readings.values()))
+            raised = state.episodes.step(moment, profile, settings)
+            outputs += raised
+            due = seen // settings.sample_every > (seen - BLOCK) // settings.sample_every
+            if periodic and due and not any(isinstance(output, SampleSet) for output in raised):
+                outputs.append(self._sample(moment))
+            if raised or seen % _SUMMARY_EVERY == 0 or seen == self.MIN_TEXTS:
+                outputs.append(self._summarise(moment, {name: test.level[block] for name, test in readings.items()}))
+                state.summary = msgspec.json.encode(outputs[-1])
+        return outputs
+
+    def _sample(self, moment: Moment) -> SampleSet:
+        episodes = self._state.episodes
+        window = moment.since(episodes.open.onset if episodes.open else 0)
+        number = episodes.count if episodes.open else None
+        return SampleSet(moment.seen, number, picture.samples(window, self.baseline.profile))
+
+    def _summarise(self, moment: Moment, levels: dict[str, float]) -> Summary:
+        episode, profile = self._state.episodes.open, self.baseline.profile
+        latest = moment.since(moment.seen - _SUMMARY_EVERY)
+        if episode:
+            share = episode.share
+        else:  # only as much as is certain, so that healthy traffic reads 0
+            window = moment.since(0)
+            p_value = window.rows.p_value[window.fresh]
+            share = new_share(p_value, len(p_value), profile).low if len(p_value) else 0.0
+        return Summary(
+            seen=moment.seen,
+            drift_active=episode is not None,
+            drifted_share=round(share, 4),
+            flagged_share=round(float(np.mean(latest.rows.p_value <= FLAG_LEVEL)), 4),
+            mmd=round(mmd.distance(latest, profile), 5),
+            levels={name: round(level, 3) for name, level in levels.items()},
+        )

@@ -1,0 +1,1 @@
+"""Tests on the stream of scored texts."""

@@ -1,0 +1,143 @@
+"""Turn the tests' readings into episodes that start once, update when the picture changes, and end."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._outputs import DriftEvent, EventType, Output, SampleSet, Span
+from .._packing import stored
+from . import picture
+from .mmd import block_sums
+from .profile import Profile
+from .settings import MonitorSettings
+from .share import Share, drifted_share
+from .window import BLOCK, RECENT, STEP, WINDOW, Window
+
+_EXAMPLES = 5
+_REVIEW_EVERY = 500
+_SMALLEST_CHANGE = 0.05
+_NEW_DIRECTION = 0.6
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The stream after one block."""
+
+    held: Window
+    seen: int
+    firing: dict[str, int]
+    """The onset according to each test that fires."""
+    quiet: bool
+
+    def since(self, onset: int) -> Window:
+        """The whole blocks from `onset` on: at least a step of them, and at most a window."""
+        start = min(max(onset // BLOCK * BLOCK, self.seen - WINDOW), self.seen - STEP)
+        return self.held.between(start, self.seen)
+
+
+@stored("episode")
+@dataclass
+class Episode:
+    """An open episode. `reported_*` is what its last event said."""
+
+    onset: int
+    tests: list[str]
+    share: float
+    reported_at: int = 0
+    reported_share: list[float] = field(default_factory=list)
+    reported_tests: int = 0
+    reported_shift: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
+    """The direction in which traffic had moved, in units of its own noise."""
+    first_positions: dict[int, int] = field(default_factory=dict)
+
+
+def _shift(window: Window, profile: Profile) -> NDArray[np.float64]:
+    sums, counts = block_sums(window, profile)
+    noise = float(profile.feature_variances.sum()) * (1 / max(counts.sum(), 1) + 1 / profile.size)
+    shift: NDArray[np.float64] = sums.sum(axis=0) / max(counts.sum(), 1) / np.sqrt(max(noise, 1e-12))
+    return shift
+
+
+def _turned(before: NDArray[np.float64], now: NDArray[np.float64]) -> bool:
+    """Whether a clear shift points another way than the one before. Noise adds about 1 to each squared length."""
+    signal_before, signal_now = float(before @ before) - 1, float(now @ now) - 1
+    return bool(signal_now > 5 and before @ now < _NEW_DIRECTION * np.sqrt(max(signal_before, 0) * signal_now))
+
+
+@stored("episodes")
+@dataclass
+class Episodes:
+    baseline: str
+    count: int = 0
+    open: Episode | None = None
+    next_attempt: int = 0
+    """No episode starts before this many texts: after a refusal, the share is not estimated again at once."""
+    last_end: int = 0
+
+    def step(self, moment: Moment, profile: Profile, settings: MonitorSettings) -> list[Output]:
+        if self.open is None:
+            return self._start(moment, profile, settings) if moment.firing and moment.seen >= self.next_attempt else []
+        episode = self.open
+        episode.tests += [test for test in moment.firing if test not in episode.tests]
+        if moment.quiet and moment.seen % STEP == 0:
+            return [self.end(moment, profile)]
+        if moment.seen % _REVIEW_EVERY:
+            return []
+        window = moment.since(episode.onset)
+        share = drifted_share(window, profile)
+        episode.share = share.value
+        if share.high < settings.min_share * 0.75 and not moment.firing.keys() & {"flood"}:
+            return [self.end(moment, profile)]
+        if moment.seen - episode.reported_at < RECENT or not moment.firing:
+            return []
+        value, low, high = episode.reported_share
+        moved = abs(share.value - value) > _SMALLEST_CHANGE and (share.low > high or share.high < low)
+        flooded = "flood" in episode.tests[episode.reported_tests :]
+        if moved or flooded or _turned(episode.reported_shift, _shift(window, profile)):
+            return [*self._report("textdrift.drift.updated", window, share, profile)]
+        return []
+
+    def _start(self, moment: Moment, profile: Profile, settings: MonitorSettings) -> list[Output]:
+        onset = max(min(moment.firing.values()), self.last_end)
+        window = moment.since(onset)
+        share = drifted_share(window, profile)
+        if share.low < settings.min_share:
+            self.next_attempt = moment.seen + STEP
+            return []
+        self.count += 1
+        self.open = Episode(onset, list(moment.firing), share.value)
+        return [*self._report("textdrift.drift.started", window, share, profile)]
+
+    def end(self, moment: Moment, profile: Profile) -> DriftEvent:
+        window = moment.since(moment.seen - RECENT)
+        event = self._report("textdrift.drift.ended", window, drifted_share(window, profile), profile)[0]
+        self.open, self.last_end = None, moment.seen
+        return event
+
+    def _report(self, kind: EventType, window: Window, share: Share, profile: Profile) -> tuple[DriftEvent, SampleSet]:
+        episode = self.open
+        assert episode is not None
+        drifting = kind != "textdrift.drift.ended"
+        samples = picture.samples(window, profile) if drifting else ()
+        episode.reported_at, episode.reported_tests = window.end, len(episode.tests)
+        episode.reported_share = [share.value, share.low, share.high]
+        episode.reported_shift = _shift(window, profile)
+        spans = tuple(
+            Span(span.source, episode.first_positions.setdefault(span.source, span.first), span.last)
+            for span in picture.spans(window)
+        )
+        event = DriftEvent(
+            type=kind,
+            baseline=self.baseline,
+            episode=self.count,
+            tests=tuple(episode.tests),
+            seen=window.end,
+            onset=episode.onset,
+            drifted_share=round(share.value, 4),
+            drifted_share_interval=(round(share.low, 4), round(share.high, 4)),
+            words=picture.words(window, profile) if drifting else (),
+            examples=samples[:_EXAMPLES],
+            spans=spans,
+        )
+        return event, SampleSet(window.end, self.count, samples)

@@ -1,0 +1,98 @@
+"""The `mmd` test: sliding windows of mini-batches, each the sum of its texts' kernel features."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._packing import stored
+from .bootstrap import excess_quantile
+from .profile import Profile
+from .settings import MonitorSettings
+from .window import BLOCK, RECENT, WINDOW, Advance, Readings, Window, trailing_sums
+
+_LENGTHS = (250, 500, 1_000, RECENT, WINDOW)
+_LOOKS_PER_WINDOW = 4  # windows that overlap by more than three quarters are hardly a new chance to fire
+_MOST_PER_BLOCK = 1.5
+_FEWEST_FRESH = 100
+_TRAFFIC_ALLOWANCE = 1.5  # real traffic is burstier along a topic than its overall variance shows
+_REFERENCE_ALLOWANCE = 1.5
+_QUIET_CHANCE = 0.1
+_FIXED_POINT = 4096
+
+
+@lru_cache(maxsize=64)
+def _quantiles(variances: bytes, false_alarm_every: int) -> tuple[list[float], float]:
+    """The firing threshold of each window, which share half of the budget, and the threshold of quiet."""
+    values = np.frombuffer(variances, np.float32)
+    chances = (length / _LOOKS_PER_WINDOW / (2 * len(_LENGTHS) * false_alarm_every) for length in _LENGTHS)
+    return [excess_quantile(values, chance) for chance in chances], excess_quantile(values, _QUIET_CHANCE)
+
+
+def block_sums(window: Window, profile: Profile) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Each block's sum of fresh texts' features, less what the reference predicts, and its count of them."""
+    features = profile.features(window.rows.vector)
+    features[~window.fresh] = 0
+    counts = window.fresh.reshape(-1, BLOCK).sum(axis=1)
+    return features.reshape(len(counts), BLOCK, -1).sum(axis=1) - counts[:, None] * profile.feature_mean, counts
+
+
+def _columns(sums: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.column_stack([counts, counts**2, (sums**2).sum(axis=1), sums])
+
+
+def _squared_mmd(totals: NDArray[np.int64], profile: Profile) -> NDArray[np.float64]:
+    """From sums of `_columns`. Only pairs from different blocks count, so a burst in one block is no evidence."""
+    pairs = np.maximum(totals[..., 0] ** 2 - totals[..., 1], 1)
+    between = ((totals[..., 3:] ** 2).sum(axis=-1) - totals[..., 2]) / pairs / _FIXED_POINT**2
+    result: NDArray[np.float64] = between - float(profile.feature_variances.sum()) / profile.size
+    return result
+
+
+@stored("mmd")
+@dataclass
+class Mmd:
+    history: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 0), np.int64))
+    """`_columns` of the latest blocks, each sum cut to a length that one burst cannot exceed."""
+
+    def advance(self, blocks: Advance, profile: Profile, settings: MonitorSettings) -> Readings:
+        sums, counts = block_sums(blocks.new, profile)
+        variance = max(float(profile.feature_variances.sum()), 1e-9)
+        limit = _MOST_PER_BLOCK * np.sqrt(variance * counts)
+        sums *= np.minimum(1, limit / np.maximum(np.linalg.norm(sums, axis=1), 1e-9))[:, None]
+        new = _columns(np.rint(sums * _FIXED_POINT).astype(np.int64), counts)
+        history = np.vstack([self.history, new]) if len(self.history) else new
+        self.history = history[-WINDOW // BLOCK :].copy()
+
+        totals = np.stack([trailing_sums(history, length // BLOCK, len(new)) for length in _LENGTHS])
+        squared = _squared_mmd(totals, profile)
+        fresh = np.maximum(totals[..., 0], 1)
+        # How much more the blocks vary about their own mean than independent texts would make them.
+        scatter = (totals[-1, :, 2] / _FIXED_POINT**2 - np.maximum(squared[-1], 0) * totals[-1, :, 1]) / fresh[-1]
+        burstiness = np.maximum(_TRAFFIC_ALLOWANCE * np.maximum(scatter / variance, 1), blocks.clumping)
+        noise = burstiness / fresh + _REFERENCE_ALLOWANCE / profile.size
+
+        firing, calm = _quantiles(profile.feature_variances.tobytes(), settings.false_alarm_every)
+        excess = np.where(fresh >= _FEWEST_FRESH, np.maximum(squared, 0) / noise, 0)
+        levels = excess / np.array(firing)[:, None]
+        level = levels.max(axis=0)
+        quiet = (excess[_LENGTHS.index(RECENT)] < calm) & (level < 1)
+        onset = np.maximum(np.array(blocks.ends) - WINDOW, 0)
+        for block in np.flatnonzero(level >= 1):
+            last = len(history) - len(new) + block + 1
+            onset[block] = blocks.ends[block] - BLOCK * _changed_blocks(history[max(last - WINDOW // BLOCK, 0) : last])
+        return Readings(level.tolist(), quiet.tolist(), onset.tolist())
+
+
+def _changed_blocks(history: NDArray[np.int64]) -> int:
+    """How many of the latest blocks best explain the shift."""
+    totals = history[::-1].cumsum(axis=0)
+    return int((((totals[:, 3:] ** 2).sum(axis=1) - totals[:, 2]) / np.maximum(totals[:, 0], 1)).argmax()) + 1
+
+
+def distance(window: Window, profile: Profile) -> float:
+    """The unbiased estimate of the MMD between a window and the reference, and 0 where that is negative."""
+    sums, counts = block_sums(window, profile)
+    totals = _columns(np.rint(sums * _FIXED_POINT).astype(np.int64), counts).sum(axis=0)
+    return float(np.sqrt(max(float(_squared_mmd(totals, profile)), 0)))

@@ -1,0 +1,99 @@
+"""The `novelty` test: a CUSUM of bets that a share of the texts is stranger than the reference allows."""
+
+from dataclasses import dataclass, field
+from math import log, sqrt
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._packing import stored
+from .profile import Profile
+from .settings import MonitorSettings
+from .window import BLOCK, RECENT, Advance, Readings, Window, trailing_sums
+
+_STAKES = np.array([0.04, 0.15])  # each bet is best against about this share of new text
+_SMALLEST_P = 0.02  # the reference says too little about rarer texts to pay more for them
+_REFERENCE_DEVIATIONS = 2.5
+_MOST_PER_BLOCK = 4.5
+_ALIKE = 0.7
+_ALIKE_COUNTED = 3
+_QUIET_DEVIATIONS = 1.5
+_FIXED_POINT = 1024
+
+
+def _payoff(p_value: NDArray[np.floating]) -> NDArray[np.float64]:
+    return 1 / np.maximum(p_value.astype(np.float64), _SMALLEST_P)
+
+
+def _price(mean: float, variance: float, reference_size: float) -> float:
+    """An upper bound on the mean payoff without drift. The reference's sampling error never averages out."""
+    return mean + _REFERENCE_DEVIATIONS * sqrt(variance / reference_size)
+
+
+def _threshold(settings: MonitorSettings) -> float:
+    """A CUSUM of fair bets reaches h at most once in exp(h) blocks. This test has half of the budget."""
+    return log(2 * len(_STAKES) * settings.false_alarm_every / BLOCK)
+
+
+def _burst_weights(window: Window, strange: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Within a block, strange texts that are much alike share the weight of a few. They may be one conversation."""
+    vectors = window.rows.vector.reshape(len(strange), BLOCK, -1).astype(np.float32)
+    products = vectors @ vectors.transpose(0, 2, 1)
+    lengths = np.sqrt(np.diagonal(products, axis1=1, axis2=2) * np.float32(_ALIKE))
+    alike = ((products >= lengths[:, :, None] * lengths[:, None, :]) & strange[:, None, :]).sum(axis=2)
+    return np.where(strange, _ALIKE_COUNTED / np.maximum(alike, _ALIKE_COUNTED), 1.0)
+
+
+@stored("novelty")
+@dataclass
+class Novelty:
+    evidence: list[float] = field(default_factory=lambda: [0.0] * len(_STAKES))
+    since: list[int] = field(default_factory=lambda: [0] * len(_STAKES))
+    """Where each bet last stood at 0."""
+
+    def advance(self, blocks: Advance, profile: Profile, settings: MonitorSettings) -> Readings:
+        mean, variance = profile.moments(_payoff(profile.p_value))
+        fresh = blocks.new.fresh.reshape(-1, BLOCK)
+        gain = _payoff(blocks.new.rows.p_value).reshape(-1, BLOCK) / _price(mean, variance, profile.size) - 1
+        gain *= fresh * _burst_weights(blocks.new, fresh & (gain > 0))
+        steps = np.log1p(gain[:, None, :] * _STAKES[:, None]).sum(axis=2)
+        steps = np.minimum(steps, _MOST_PER_BLOCK) / np.maximum(blocks.clumping / 2, 1)[:, None]
+
+        window = blocks.window
+        payoffs = (_payoff(window.rows.p_value) * _FIXED_POINT).astype(np.int64) * window.fresh
+        sums = np.stack([payoffs, window.fresh], axis=1).reshape(-1, BLOCK, 2).sum(axis=1)
+        total, count = trailing_sums(sums, RECENT // BLOCK, len(steps)).T
+        count = np.maximum(count, 1)
+        noise = np.sqrt(variance * (blocks.clumping / count + 1 / profile.size))
+        calm = (total / _FIXED_POINT / count - mean < _QUIET_DEVIATIONS * noise).tolist()
+
+        threshold = _threshold(settings)
+        readings = Readings([], [], [])
+        evidence, since = self.evidence, self.since
+        for end, block_steps, is_calm in zip(blocks.ends, steps.tolist(), calm, strict=True):
+            for bet, step in enumerate(block_steps):
+                evidence[bet] = min(evidence[bet] + step, 2 * threshold)
+                # Old evidence is dropped once traffic is calm, or it would take as long to lose as it was large.
+                if evidence[bet] <= 0 or (is_calm and end - since[bet] > RECENT):
+                    evidence[bet], since[bet] = 0.0, end
+            best = max(evidence)
+            readings.level.append(best / threshold)
+            readings.quiet.append(is_calm and best < threshold)
+            readings.onset.append(since[evidence.index(best)])
+        return readings
+
+
+def smallest_share(reference_size: float) -> float:
+    """The share of new text that default settings are expected to find within 10,000 texts.
+
+    New texts are taken to score 1.8 standard deviations higher (AUROC 0.9), as a related new topic does.
+    """
+    normal, settings = NormalDist(), MonitorSettings()
+    grid = (np.arange(2_000) + 0.5) / 2_000
+    usual = _payoff(grid)
+    new = _payoff(np.array([normal.cdf(normal.inv_cdf(p) - 1.8) for p in grid]))
+    price = _price(float(usual.mean()), float(usual.var()), reference_size)
+    loss, gain = (np.log1p(_STAKES[:, None] * (payoff / price - 1)).mean(axis=1) for payoff in (usual, new))
+    share = float(np.min((_threshold(settings) / 10_000 - loss) / (gain - loss)))
+    return round(min(max(share, settings.min_share), 1.0), 3)

@@ -1,0 +1,42 @@
+"""Describe a window of traffic to a person: its words, its examples, and where to find it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._observations import stands_for
+from .._outputs import Sample, Span
+from .flood import flooding
+from .profile import Profile
+from .sampler import representatives
+from .window import Window
+
+SAMPLES = 20
+
+
+def _with_text(window: Window) -> tuple[Window, NDArray[np.float64]]:
+    """Return the part of the window whose texts are still held, and how many rows each text stands for."""
+    bounded = window.with_bounded_text()
+    held = bounded.rows.text.astype(bool)
+    start = int(held.argmax())
+    part = bounded.between(bounded.start + start, bounded.end)
+    return part, stands_for(part.rows.p_value) * held[start:]
+
+
+def samples(window: Window, profile: Profile) -> tuple[Sample, ...]:
+    part, weights = _with_text(window)
+    # A popular message at its usual rate would crowd its one copy in the profile, and so look like an excess.
+    usual = (profile.usual_share(part.rows.fingerprint) > 0) & ~part.fresh & ~flooding(part, profile)[0]
+    return representatives(part.rows[~usual], weights[~usual], profile, SAMPLES)
+
+
+def words(window: Window, profile: Profile) -> tuple[str, ...]:
+    part, weights = _with_text(window)
+    counted = part.fresh | flooding(part, profile)[0]
+    shown = counted & (weights > 0)
+    return profile.vocabulary.distinctive(zip(part.rows.text[shown], weights[shown], strict=True), int(counted.sum()))
+
+
+def spans(window: Window) -> tuple[Span, ...]:
+    rows = window.rows
+    places = ((int(source), rows.position[rows.source == source]) for source in np.unique(rows.source))
+    return tuple(Span(source, int(positions.min()), int(positions.max())) for source, positions in places)

@@ -1,0 +1,131 @@
+"""What the stream tests know of the reference. All of it comes from held-out scores and embeddings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._arrays import Floats, principal_axes
+from .._packing import stored
+from .._words import Vocabulary
+from .window import EPOCH
+
+_DIMENSIONS = 64
+_FREQUENCIES = 64
+_POPULAR_SHARE = 0.001
+
+
+@stored("kernel_features")
+@dataclass(frozen=True)
+class KernelFeatures:
+    """Random Fourier features of length 1, whose dot products approximate a Gaussian kernel."""
+
+    frequencies: Floats
+    """Whole numbers, so that products with quantised vectors are exact in any batch."""
+    scale: float
+
+    @classmethod
+    def fit(cls, vectors: NDArray[np.int8], rng: np.random.Generator) -> "KernelFeatures":
+        width = vectors.shape[1]
+        directions = np.linalg.qr(rng.normal(size=(_FREQUENCIES, _FREQUENCIES)))[0][:width] * np.sqrt(_FREQUENCIES)
+        typical_distance = np.sqrt(2 * vectors.var(axis=0).sum())
+        return cls(np.rint(directions * 32).astype(np.float32), float(np.sqrt(2) / max(typical_distance, 1) / 32))
+
+    def __call__(self, vectors: NDArray[np.int8]) -> Floats:
+        angles = vectors.astype(np.float32) @ self.frequencies
+        angles *= np.float32(self.scale)
+        features: Floats = np.hstack([np.cos(angles), np.sin(angles)])
+        features *= np.float32(_FREQUENCIES**-0.5)
+        return features
+
+
+@stored("profile")
+@dataclass(frozen=True)
+class Profile:
+    centre: Floats
+    axes: Floats
+    """From an embedding to its quantised vector."""
+    features: KernelFeatures
+    feature_mean: Floats
+    feature_variances: Floats
+    """The eigenvalues of the features' covariance."""
+    vector: NDArray[np.int8]
+    p_value: Floats
+    weight: NDArray[np.float64]
+    """Each distinct text's share of the traffic that is left once repeats within an epoch are dropped."""
+    size: float
+    """How many independent texts the reference is worth."""
+    popular: NDArray[np.uint64]
+    """Sorted fingerprints of the messages that the reference repeats."""
+    popular_share: NDArray[np.float64]
+    texts: int
+    vocabulary: Vocabulary
+
+    @classmethod
+    def fit(
+        cls,
+        embedding: Floats,
+        p_value: Floats,
+        fingerprint: NDArray[np.uint64],
+        copies: NDArray[np.intp],
+        conversation_size: float,
+        vocabulary: Vocabulary,
+        rng: np.random.Generator,
+    ) -> "Profile":
+        """Summarise distinct texts, of which the reference holds so many `copies`."""
+        centre = embedding.mean(axis=0)
+        axes = principal_axes(np.cov(embedding.T), _DIMENSIONS)[1] * np.float32(127)
+        vector = _compress(embedding, centre, axes)
+        texts = int(copies.sum())
+        weight = 1 - (1 - min(EPOCH / texts, 1.0)) ** copies
+        weight /= weight.sum()
+        features = KernelFeatures.fit(vector, rng)
+        mapped = features(vector)
+        popular = np.flatnonzero((copies > 1) & (copies >= _POPULAR_SHARE * texts))
+        popular = popular[np.argsort(fingerprint[popular])]
+        return cls(
+            centre=centre,
+            axes=axes,
+            features=features,
+            feature_mean=(weight @ mapped).astype(np.float32),
+            feature_variances=principal_axes(np.cov(mapped.T, aweights=weight), mapped.shape[1])[0],
+            vector=vector,
+            p_value=p_value,
+            weight=weight,
+            size=float(1 / (weight @ weight) / conversation_size),
+            popular=fingerprint[popular],
+            popular_share=copies[popular] / texts,
+            texts=texts,
+            vocabulary=vocabulary,
+        )
+
+    def compress(self, embedding: Floats) -> NDArray[np.int8]:
+        return _compress(embedding, self.centre, self.axes)
+
+    def moments(self, values: NDArray[np.floating]) -> tuple[float, float]:
+        """The mean and variance, in traffic like the reference, of a value that each distinct text has."""
+        mean = float(self.weight @ values)
+        return mean, float(self.weight @ (values - mean) ** 2)
+
+    def usual_share(self, fingerprints: NDArray[np.uint64]) -> NDArray[np.float64]:
+        """Each message's share of the reference, or 0 if it is not popular."""
+        shares = np.zeros(len(fingerprints))
+        known = np.isin(fingerprints, self.popular)
+        shares[known] = self.popular_share[np.searchsorted(self.popular, fingerprints[known])]
+        return shares
+
+    @cached_property
+    def sample(self) -> NDArray[np.intp]:
+        """At most 4,000 rows, spread evenly by weight, for comparisons that need the texts one by one."""
+        count = min(len(self.weight), 4_000)
+        return np.searchsorted(self.weight.cumsum(), (np.arange(count) + 0.5) / count)
+
+    @cached_property
+    def sample_features(self) -> Floats:
+        return self.features(self.vector[self.sample])
+
+
+def _compress(embedding: Floats, centre: Floats, axes: Floats) -> NDArray[np.int8]:
+    vector: NDArray[np.int8] = np.rint((embedding - centre) @ axes).clip(-127, 127).astype(np.int8)
+    return vector

@@ -1,0 +1,97 @@
+"""Estimate the drifted share: the least part of a window that must be set aside for the rest to match the reference."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .flood import flooding
+from .profile import Profile
+from .window import BLOCK, Window
+
+_DEVIATIONS = 2.0
+_TAILS = (0.01, 0.05, 0.15)
+_BURST = 10
+
+
+@dataclass(frozen=True)
+class Share:
+    """An estimate with an interval of about 95%."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, value: float, error: float) -> "Share":
+        return cls(*(min(max(float(value) + side * _DEVIATIONS * error, 0.0), 1.0) for side in (0, -1, 1)))
+
+
+def _missing(usual: float, usual_variance: float, found: NDArray[np.floating], rows: float, reference: float) -> Share:
+    """The share that drifted, from a value that usual texts have on average and drifted texts lack."""
+    usual = max(usual, 1e-9)
+    kept = float(found.mean()) / usual
+    return Share.around(
+        1 - kept, sqrt((float(found.var()) + 1 / rows) / rows + kept**2 * usual_variance / reference) / usual
+    )
+
+
+def _familiar(p_value: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Storey's cut-off on the p-value, softened to a ramp."""
+    return np.clip((p_value - 0.2) / 0.4, 0, 1)
+
+
+def _largest(shares: list[Share]) -> Share:
+    """Each estimator misses some kinds of drift, and none invents any."""
+    return Share(max(s.value for s in shares), max(s.low for s in shares), max(s.high for s in shares))
+
+
+def new_share(p_value: NDArray[np.float32], rows: float, profile: Profile) -> Share:
+    """The share of texts that are new, from p-values that are worth so many independent `rows`."""
+    pairs = [(_familiar(profile.p_value), _familiar(p_value))]
+    pairs += [((profile.p_value > tail).astype(np.float32), (p_value > tail).astype(np.float32)) for tail in _TAILS]
+    return _largest([_missing(*profile.moments(usual), found, rows, profile.size) for usual, found in pairs])
+
+
+def _shifted_share(window: Window, usable: NDArray[np.bool_], rows: float, profile: Profile) -> Share:
+    """Find, on half of the blocks, the side of a plane that traffic has left; measure on the other half; swap."""
+    features, reference = profile.features(window.rows.vector[usable]), profile.sample_features
+    odd = (np.flatnonzero(usable) // BLOCK % 2).astype(bool)
+    if min(odd.sum(), (~odd).sum()) < BLOCK // 2:
+        return Share(0.0, 0.0, 0.0)
+    found, usual = [], []
+    halves = np.array_split(reference, 2)
+    for part, learn, check in ((odd, halves[0], halves[1]), (~odd, halves[1], halves[0])):
+        direction = features[part].mean(axis=0) - learn.mean(axis=0)
+        quantiles = np.linspace(0.3, 0.95, 14)
+        cuts = np.quantile(learn @ direction, quantiles)
+        gaps = quantiles - ((features[part] @ direction)[:, None] <= cuts).mean(axis=0)
+        cut = cuts[(gaps / np.sqrt(quantiles)).argmax()]
+        usual.append(check @ direction <= cut)
+        found.append(features[~part] @ direction <= cut)
+    both = np.concatenate(usual)
+    size = min(profile.size, len(reference))
+    return _missing(float(both.mean()), float(both.var()), np.concatenate(found).astype(np.float32), rows, size)
+
+
+def drifted_share(window: Window, profile: Profile) -> Share:
+    """The share of the window that is flooding, new or shifted."""
+    floods, excess, _ = flooding(window, profile)
+    _, message_of, copies = np.unique(window.rows.fingerprint, return_inverse=True, return_counts=True)
+    usual = profile.usual_share(window.rows.fingerprint)
+    repeated = (copies[message_of] >= _BURST) | (usual > 0)
+    usable = ~floods & (window.fresh | ~repeated)
+
+    flood_share = excess / max(len(window) - (floods.sum() - excess), 1)
+    flood = Share.around(flood_share, sqrt(flood_share * (1 - flood_share) / len(window)))
+    rows = float((usable & window.fresh).sum()) / window.clumping()
+    if usable.sum() < BLOCK // 2 or rows < 1:
+        return flood
+    rest = _largest(
+        [new_share(window.rows.p_value[usable], rows, profile), _shifted_share(window, usable, rows, profile)]
+    )
+    # Popular messages that keep to their usual rate have not drifted, whatever the other texts do.
+    room = (1 - flood.value) * (1 - float(((usual > 0) & ~usable & ~floods).sum() / max((~floods).sum(), 1)))
+    value = rest.value if rest.low > 0 or not excess else 0.0
+    return Share(flood.value + room * value, flood.low + room * rest.low, min(flood.high + room * rest.high, 1.0))

@@ -1,0 +1,63 @@
+"""The words that set traffic apart from the reference."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import sqrt
+
+from ._packing import stored
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+"""Thai, Lao, Burmese, Khmer, kana and Han, as ranges for a character class."""
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs and accents, which \w lacks
+_WORD = re.compile(rf"\[(?:email|number|account|path)\]|[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
+_ASCII_WORD = re.compile(r"\[(?:email|number|account|path)\]|[a-z]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_LONGEST = 30
+_VOCABULARY = 30_000
+_SHOWN = 10
+
+
+def split_words(masked: str) -> list[str]:
+    """Lower-case words. Scripts without spaces give overlapping pieces: pairs of Han or kana, fours of the rest."""
+    if masked.isascii():
+        return [word for word in _ASCII_WORD.findall(masked.lower()) if word[0] != "[" and len(word) <= _LONGEST]
+    words: list[str] = []
+    for run in _WORD.findall(masked.lower()):
+        if _UNSPACED.match(run):
+            size = 2 if run[0] >= "\u3040" else 4
+            words += (run[start : start + size] for start in range(max(1, len(run) - size + 1)))
+        elif run[0] != "[" and len(run) <= _LONGEST:
+            words.append(run)
+    return words
+
+
+@stored("vocabulary")
+@dataclass(frozen=True)
+class Vocabulary:
+    """In how many of `texts` reference texts each word occurs. Words of a single text are left out."""
+
+    counts: dict[str, int]
+    texts: int
+
+    @classmethod
+    def fit(cls, masked: list[str]) -> "Vocabulary":
+        counts = Counter(word for text in masked for word in dict.fromkeys(split_words(text)))
+        return cls({word: count for word, count in counts.most_common(_VOCABULARY) if count > 1}, len(masked))
+
+    def distinctive(self, sample: Iterable[tuple[str, float]], traffic: int) -> tuple[str, ...]:
+        """Rank words by their excess in `traffic` texts, given some of those and how many each stands for."""
+        estimate: dict[str, float] = {}
+        variance: dict[str, float] = {}
+        for text, weight in sample:
+            for word in dict.fromkeys(split_words(text)):
+                estimate[word] = estimate.get(word, 0) + weight
+                variance[word] = variance.get(word, 0) + weight * weight
+        merit = {}
+        for word, count in estimate.items():
+            expected = (self.counts.get(word, 0) + 1) * traffic / self.texts
+            deviations = (count - expected) / sqrt(variance[word] + expected * traffic / self.texts)
+            if deviations > 1.3 and count > 1.3 * expected and len(word) > 1:
+                merit[word] = deviations * (1 - expected / count)
+        return tuple(sorted(merit, key=merit.__getitem__, reverse=True)[:_SHOWN])

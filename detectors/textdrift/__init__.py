@@ -3,6 +3,7 @@
 from ._baseline import Baseline
 from ._errors import BaselineError, InputError, ModelError, TextdriftError
 from ._info import BaselineInfo
+from ._masking import mask
 from ._monitor import TESTS, Monitor
 from ._observations import Observations
 from ._outputs import DriftEvent, Output, Sample, SampleSet, Span, Summary
@@ -31,5 +32,6 @@ __all__ = [
     "Span",
     "Summary",
     "TextdriftError",
+    "mask",
     "reject_reason",
 ]

@@ -1,9 +1,12 @@
 """The `textdrift` command. Each module in `commands/` imports the library inside its function, for a fast start."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
+
+from .commands import check, demo, fit, run, scan, score
 
 app = typer.Typer(
     help="Find out when text has stopped looking like its reference, how much of it changed, and what to label.",
@@ -14,7 +17,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-# One line per subcommand, in the order of `--help`, as: app.command("fit")(fit.command)
+app.command("fit")(fit.command)
+app.command("score")(score.command)
+app.command("scan")(scan.command)
+app.command("check")(check.command)
+app.command("run")(run.command)
+app.command("demo")(demo.command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -45,6 +53,8 @@ def _explain(error: Exception) -> str | None:
 
 def main() -> None:
     """Run the command line. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a text may have characters that the locale lacks
     try:
         app(prog_name="textdrift")
     except Exception as error:

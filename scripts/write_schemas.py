@@ -1,0 +1,92 @@
+"""Write schemas/*.json: the JSON Schema of the settings and of every published record."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from stream_monitor.kafka.decoding import REASONS
+from stream_monitor.settings import Settings
+
+FOLDER = Path(__file__).parents[1] / "schemas"
+
+TEXT = {"type": "string"}
+NAME = {"type": "string", "minLength": 1}
+COUNT = {"type": "integer", "minimum": 0}
+NUMBER = {"type": "number"}
+SHARE = {"type": "number", "minimum": 0, "maximum": 1}
+FLAG = {"type": "boolean"}
+PLACE = {"topic": NAME, "partition": COUNT, "offset": COUNT}
+
+Schema = dict[str, Any]
+
+
+def record(required: Schema, optional: Schema | None = None) -> Schema:
+    """An object. Later releases may add fields, so others are allowed."""
+    return {"type": "object", "required": list(required), "properties": {**required, **(optional or {})}}
+
+
+def many(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def by_name(value: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": value}
+
+
+def cloud_event(types: list[str], required: Schema, optional: Schema | None = None) -> Schema:
+    data = record(
+        {"monitor": NAME, "baseline": NAME, "seen": COUNT, **required}, {"generation": COUNT, **(optional or {})}
+    )
+    envelope = {"specversion": {"const": "1.0"}, "id": NAME, "source": NAME, "type": {"enum": types}, "data": data}
+    return record(envelope, {"datacontenttype": {"const": "application/json"}, "time": {**TEXT, "format": "date-time"}})
+
+
+def schemas() -> dict[str, Schema]:
+    sample = record({"rank": COUNT, "text": TEXT, "importance": NUMBER, "size": COUNT}, {**PLACE, "row": COUNT})
+    extent = {"first": COUNT, "last": COUNT}
+    score = {"score": NUMBER, "p_value": SHARE}
+    bodies = {
+        "events": cloud_event(
+            [f"textdrift.drift.{change}" for change in ("started", "updated", "ended")],
+            {
+                "episode": COUNT,
+                "tests": many(NAME),
+                "onset": COUNT,
+                "drifted_share": SHARE,
+                "drifted_share_interval": {**many(SHARE), "minItems": 2, "maxItems": 2},
+                "words": many(TEXT),
+                "examples": many(sample),
+            },
+            {"offsets": many(record({"topic": NAME, "partition": COUNT, **extent})), "rows": many(record(extent))},
+        ),
+        "samples": cloud_event(
+            ["textdrift.samples"], {"episode": {"type": ["integer", "null"]}, "samples": many(sample)}
+        ),
+        "metrics": cloud_event(
+            ["textdrift.metrics"],
+            {
+                "drift_active": FLAG,
+                "drifted_share": SHARE,
+                "flagged_share": SHARE,
+                "mmd": NUMBER,
+                "levels": by_name(NUMBER),
+            },
+            {"sampling_rate": SHARE, "texts_per_second": {"type": ["number", "null"]}},
+        ),
+        "scores": record(
+            {"monitor": NAME, "baseline": NAME, **PLACE, **score, "drifted": FLAG, "detectors": by_name(record(score))}
+        ),
+        "rejected": record(
+            {"monitor": NAME, **PLACE, "reason": {"enum": [*REASONS, "lost_offsets"]}}, {"count": COUNT}
+        ),
+    }
+    titled = {name: {"title": f"A record on textdrift's {name} topic", **body} for name, body in bodies.items()}
+    titled["settings"] = {"title": "textdrift's settings file", **msgspec.json.schema(Settings)}
+    return {name: {"$schema": "https://json-schema.org/draft/2020-12/schema", **body} for name, body in titled.items()}
+
+
+if __name__ == "__main__":
+    for name, schema in schemas().items():
+        (FOLDER / f"{name}.json").write_text(json.dumps(schema, indent=2) + "\n")

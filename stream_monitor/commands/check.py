@@ -1,0 +1,84 @@
+"""`textdrift check`."""
+
+from typing import TYPE_CHECKING
+
+from . import kafka_options as kafka
+
+if TYPE_CHECKING:
+    from ..kafka.preflight import Preflight
+    from ..settings import Watch
+
+SHOWN_TEXTS = 5
+
+
+def command(
+    baseline: kafka.OptionalBaseline = None,
+    servers: kafka.Servers = None,
+    topics: kafka.Topics = None,
+    monitor: kafka.MonitorName = None,
+    config: kafka.Config = None,
+    properties: kafka.Properties = None,
+    format: kafka.Format = None,
+    registry: kafka.Registry = None,
+    text_field: kafka.OptionalTextField = None,
+    filters: kafka.Filters = None,
+    prefix: kafka.Prefix = None,
+    output_servers: kafka.OutputServers = None,
+) -> None:
+    """Try the connection, permissions, topics, decoding and baseline that `run` would use. Writes nothing."""
+    import logging
+
+    from ..console import say
+    from ..kafka.preflight import Preflight
+    from ..kafka.process import discreet
+
+    settings = kafka.settings_from(
+        config,
+        monitor=monitor,
+        topics=topics,
+        servers=servers,
+        output_servers=output_servers,
+        properties=properties,
+        registry=registry,
+        filters=filters,
+        watch={"baseline": baseline and str(baseline), "format": format, "text_field": text_field},
+        prefix=prefix,
+    )
+    with discreet(settings, logging.ERROR):
+        preflight = Preflight(settings)
+        say(f"Connected: reading from {preflight.source.address}, writing to {preflight.output.address}")
+        for name, watch in settings.monitors.items():
+            say(f"Monitor {name}", "bold")
+            _check(preflight, name, watch)
+    say("Ready to run.", "bold green")
+
+
+def _check(preflight: "Preflight", name: str, watch: "Watch") -> None:
+    from collections import Counter
+
+    from textdrift import Baseline, InputError, mask
+
+    from ..console import printable, say
+
+    baseline = Baseline.load(watch.baseline)
+    say(f"Baseline: {baseline.id}", indent=2)
+    preflight.require_access(name)
+    for topic in map(preflight.source.topic, watch.topics):
+        say(f"Topic: {topic.name}, {topic.partitions} partitions", indent=2)
+    absent = preflight.output.create_topics(preflight.names[name], dry_run=True)
+    say(f"Permissions: {'granted' if preflight.source.managed else 'this broker has none to check'}", indent=2)
+    say(f"Topics to create: {', '.join(absent) or 'none'}", indent=2)
+
+    messages, decoded, advice = preflight.peek(name)
+    if not messages:
+        say("Decoding: not tried, because there are no records yet", "yellow", indent=2)
+        return
+    outcomes = Counter(usable=len(decoded.texts), filtered=decoded.filtered) + Counter(decoded.rejected.values())
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
+    say(f"Latest {len(messages)} records: {counts}", indent=2)
+    if not decoded.texts:
+        raise InputError(f"{name}: {advice or 'none of the latest records is usable. Check --format and --filter'}")
+    scores = baseline.score(decoded.texts)
+    say(f"Flagged: {scores.drifted.mean():.1%} (about 1% of texts like the reference are)", indent=2)
+    for text, p_value in list(zip(decoded.texts, scores.p_value, strict=True))[-SHOWN_TEXTS:]:
+        say(f"p={p_value:.3f} {printable(mask(text[:1_000]), 120)}", indent=4)

@@ -1,0 +1,80 @@
+"""`textdrift run`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from . import kafka_options as kafka
+from .options import ConversationField, FalseAlarmEvery, MinShare, SampleEvery
+
+
+def command(
+    baseline: kafka.OptionalBaseline = None,
+    servers: kafka.Servers = None,
+    topics: kafka.Topics = None,
+    monitor: kafka.MonitorName = None,
+    config: kafka.Config = None,
+    properties: kafka.Properties = None,
+    from_beginning: Annotated[
+        bool, Option("--from-beginning", help="Start at the oldest record when no position is saved.")
+    ] = False,
+    format: kafka.Format = None,
+    registry: kafka.Registry = None,
+    text_field: kafka.OptionalTextField = None,
+    conversation_field: ConversationField = None,
+    conversation_key: Annotated[
+        bool, Option("--conversation-key", help="The record's key names its conversation.")
+    ] = False,
+    filters: kafka.Filters = None,
+    false_alarm_every: FalseAlarmEvery = None,
+    min_share: MinShare = None,
+    sample_every: SampleEvery = None,
+    sampling_rate: Annotated[
+        float | None, Option(metavar="R", help="Score only this share of the records.", show_default="1")
+    ] = None,
+    scores: Annotated[
+        str | None, Option(metavar="WHICH", help="Scores to publish: flagged, all or none.", show_default="flagged")
+    ] = None,
+    prefix: kafka.Prefix = None,
+    output_servers: kafka.OutputServers = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes, one per core.", show_default="1")] = None,
+    role: Annotated[str | None, Option(metavar="R", help="both, scorer or watcher.", show_default="both")] = None,
+    metrics_port: Annotated[
+        int | None, Option(metavar="PORT", help="Further workers take the next ports.", show_default="9464")
+    ] = None,
+    metrics_host: Annotated[
+        str | None, Option(metavar="HOST", help="The address to serve metrics on.", show_default="127.0.0.1")
+    ] = None,
+) -> None:
+    """Monitor a Kafka topic until SIGTERM, and publish events, samples and metrics."""
+    from ..kafka import process
+
+    settings = kafka.settings_from(
+        config,
+        monitor=monitor,
+        topics=topics,
+        servers=servers,
+        output_servers=output_servers,
+        properties=properties,
+        registry=registry,
+        filters=filters,
+        watch={
+            "baseline": baseline and str(baseline),
+            "from_beginning": from_beginning,
+            "format": format,
+            "text_field": text_field,
+            "conversation_field": conversation_field,
+            "conversation_key": conversation_key,
+            "false_alarm_every": false_alarm_every,
+            "min_share": min_share,
+            "sample_every": sample_every,
+            "sampling_rate": sampling_rate,
+            "scores": scores,
+        },
+        prefix=prefix,
+        workers=workers,
+        role=role,
+        metrics_port=metrics_port,
+        metrics_host=metrics_host,
+    )
+    process.run(settings)

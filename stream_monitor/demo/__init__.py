@@ -1,0 +1,1 @@
+"""`textdrift demo` and its model-written corpus."""

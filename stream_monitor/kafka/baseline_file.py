@@ -1,0 +1,35 @@
+"""A baseline that follows its file."""
+
+from pathlib import Path
+
+from textdrift import Baseline, TextdriftError
+
+from ..status import Status, log
+
+
+class BaselineFile:
+    def __init__(self, status: Status) -> None:
+        self._status = status
+        self._path = Path(status.watch.baseline)
+        self._stamp = self._read_stamp()
+        self._load()
+
+    def refresh(self) -> None:
+        """Load the file if it has changed. A missing or damaged one leaves the current baseline in place."""
+        if (stamp := self._read_stamp()) != self._stamp:
+            self._stamp = stamp
+            try:
+                self._load()
+            except (TextdriftError, OSError) as error:
+                log.error("%s: keeping baseline %s: %s", self._status.name, self.current.id, error)
+
+    def _load(self) -> None:
+        self.current: Baseline = Baseline.load(self._path)
+        self._status.baseline, self._status.detectors = self.current.id, self.current.detectors
+
+    def _read_stamp(self) -> object:
+        try:
+            stat = self._path.stat()
+        except OSError:
+            return None
+        return stat.st_ino, stat.st_size, stat.st_mtime_ns

@@ -1,0 +1,155 @@
+"""The settings of `run`: a YAML file, then the environment, then the command line, each overriding the one before."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from textdrift import InputError, MonitorSettings
+
+ENVIRONMENT_PREFIX = "TEXTDRIFT__"
+
+Scalar = str | int | float | bool
+Client = dict[str, Scalar]
+"""Properties of a librdkafka or Schema Registry client, by their own names."""
+
+_Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,110}$")]
+_Topic = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,249}$")]
+_Seconds = Annotated[float, Meta(gt=0)]
+_CLIENT_SECTIONS = ("kafka", "output_kafka", "schema_registry")
+_SECRET = re.compile(r"password|secret|passphrase|token$|key\.pem|jaas|user\.info|oauthbearer\.config")
+_DETECTION = MonitorSettings()
+
+
+class Source(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Where texts come from, and how a record becomes one."""
+
+    topics: Annotated[list[_Topic], Meta(min_length=1)]
+    format: Literal["auto", "json", "text", "avro", "protobuf", "json-schema"] = "auto"
+    text_field: str = "text"
+    conversation_field: str | None = None
+    conversation_key: bool = False
+    filter: dict[str, Scalar | list[Scalar]] = {}
+
+    def __post_init__(self) -> None:
+        if self.conversation_field and self.conversation_key:
+            raise ValueError("give conversation_field or conversation_key, not both")
+        if self.format == "text" and (self.filter or self.conversation_field):
+            raise ValueError("plain text has no fields for filter or conversation_field")
+        self.topics = list(dict.fromkeys(self.topics))
+
+
+class Watch(Source, kw_only=True, forbid_unknown_fields=True):
+    """One monitor: a source, its baseline and its alarm settings."""
+
+    baseline: str
+    from_beginning: bool = False
+    sampling_rate: Annotated[float, Meta(gt=0, le=1)] = 1.0
+    scores: Literal["flagged", "all", "none"] = "flagged"
+    false_alarm_every: int = _DETECTION.false_alarm_every
+    min_share: float = _DETECTION.min_share
+    sample_every: int = _DETECTION.sample_every
+    idle_after: _Seconds = 300.0
+    stall_after: _Seconds = 120.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.detection()
+
+    def detection(self) -> MonitorSettings:
+        return MonitorSettings(
+            false_alarm_every=self.false_alarm_every, min_share=self.min_share, sample_every=self.sample_every
+        )
+
+
+class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Settings of `textdrift run`, described in docs/settings.md."""
+
+    kafka: Client = {}
+    output_kafka: Client | None = None
+    schema_registry: Client = {}
+    monitors: dict[_Name, Watch] = {}
+    prefix: _Name = "textdrift"
+    role: Literal["both", "scorer", "watcher"] = "both"
+    workers: Annotated[int, Meta(ge=1, le=256)] = 1
+    metrics_host: str = "127.0.0.1"
+    metrics_port: Annotated[int, Meta(ge=0, le=65_000)] | None = None
+
+    def __repr__(self) -> str:
+        return f"Settings(monitors={list(self.monitors)})"
+
+    @property
+    def output(self) -> Client:
+        """The client of the cluster that textdrift writes to."""
+        return self.output_kafka or self.kafka
+
+    def redact(self, message: str) -> str:
+        """Return `message` without the secrets in these settings, which client libraries sometimes quote."""
+        for secret in sorted(filter(None, self._secrets()), key=len, reverse=True):
+            message = message.replace(secret, "[hidden]")
+        return message
+
+    def _secrets(self) -> Iterator[str]:
+        for section in _CLIENT_SECTIONS:
+            for name, value in (getattr(self, section) or {}).items():
+                if _SECRET.search(name):
+                    yield str(value)
+                yield from re.findall(r"://[^/:]*:([^/]*)@", str(value))
+
+
+def read_settings(path: Path | None, environment: Mapping[str, str] = os.environ) -> dict[str, Any]:
+    """Return the file's settings with the environment's on top, not yet validated."""
+    raw = {} if path is None else _read_file(path)
+    for variable, value in environment.items():
+        if variable.startswith(ENVIRONMENT_PREFIX):
+            _override(raw, variable, value)
+    return raw
+
+
+def validate(raw: Mapping[str, Any]) -> Settings:
+    try:
+        settings = msgspec.convert(raw, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"bad settings: {error}. docs/settings.md lists what is allowed") from None
+    for section in ("kafka", "output_kafka"):
+        client = getattr(settings, section)
+        if client is not None and not client.get("bootstrap.servers"):
+            option = "--bootstrap-servers" if section == "kafka" else "--output-bootstrap-servers"
+            raise InputError(f"no broker is named: give {option} HOST:PORT, or bootstrap.servers under `{section}`")
+    return settings
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    import yaml
+
+    try:
+        raw = yaml.safe_load(path.read_bytes()) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        # The parser's own message quotes the line, which may hold a password.
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(f"{path} is not valid YAML" + (f": see line {mark.line + 1}" if mark else "")) from None
+    if not isinstance(raw, dict):
+        raise InputError(f"{path} must hold a mapping with keys such as `kafka` and `monitors`")
+    monitors = raw.get("monitors")
+    for monitor in monitors.values() if isinstance(monitors, dict) else ():
+        if isinstance(monitor, dict) and isinstance(monitor.get("baseline"), str):
+            monitor["baseline"] = str(path.parent / monitor["baseline"])
+    return raw
+
+
+def _override(raw: dict[str, Any], variable: str, value: str) -> None:
+    """Apply a variable such as TEXTDRIFT__KAFKA__SASL_PASSWORD, which sets `sasl.password` under `kafka`."""
+    *parents, name = variable.removeprefix(ENVIRONMENT_PREFIX).lower().split("__")
+    section = raw
+    for parent in parents:
+        key = next((key for key in section if re.sub(r"[.-]", "_", str(key).lower()) == parent), parent)
+        section = section.setdefault(key, {})
+        if not isinstance(section, dict):
+            raise InputError(f"{variable} cannot be applied: `{key}` is not a mapping")
+    if parents and parents[0] in _CLIENT_SECTIONS:
+        name = name.replace("_", ".")
+    section[name] = value.split(",") if name == "topics" else value

@@ -1,0 +1,133 @@
+"""What one monitor is doing in this process. Its threads write here; /metrics and the probes read."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from textdrift import Summary
+
+from .settings import Watch
+
+log = logging.getLogger("textdrift")
+
+RECENT_RECORDS = 1_000
+"""`mostly_rejected` looks back about this many records."""
+LOSS_SHOWN_SECONDS = 3_600
+
+
+class Stopped(Exception):
+    """The process is ending, and a wait was given up."""
+
+
+class Pulse:
+    """One thread's sign of life, its stop signal, and what it is waiting for."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.stop = threading.Event()
+        self.started = False
+        self.last = time.monotonic()
+        self.waiting: dict[str, str] = {}
+
+    def beat(self) -> None:
+        self.last = time.monotonic()
+
+    def wait_for(self, what: str, why: str) -> None:
+        """Note an outage elsewhere. Waiting is not a stall: restarting this process would not help."""
+        self.beat()
+        if what not in self.waiting:
+            log.warning("%s: waiting for %s: %s", self.name, what, why)
+        self.waiting = {**self.waiting, what: why}
+
+    def got(self, what: str) -> None:
+        if what in self.waiting:
+            log.info("%s: %s is back", self.name, what)
+            self.waiting = {name: why for name, why in self.waiting.items() if name != what}
+
+
+@dataclass
+class Tally:
+    """Counts of what became of records."""
+
+    scored: int = 0
+    cut: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    flagged: Counter[str] = field(default_factory=Counter)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(**{name: count + getattr(other, name) for name, count in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The watcher's view. Only the process that is the watcher has one."""
+
+    summary: Summary | None
+    seen: int
+    episodes: int
+    buffered: int
+    texts_per_second: float | None
+    advanced: float
+    """When the watcher last counted a text, by `time.monotonic`."""
+    unblocked: float
+    """When it last counted a text, or heard from the scorers with nothing held back."""
+
+
+class Status:
+    def __init__(self, name: str, watch: Watch) -> None:
+        self.name = name
+        self.watch = watch
+        self.pulses: list[Pulse] = []
+        self.baseline = ""
+        self.detectors: tuple[str, ...] = ()
+        self.baseline_mismatch = False
+        self.tally = Tally()
+        self.lag: int | None = None
+        self.kept_up = time.monotonic()
+        """When the scorer last advanced, or had nothing to read."""
+        self.last_message: float | None = None
+        self.verdict: Verdict | None = None
+        self.lost = 0
+        self.lost_at = float("-inf")
+        self._rejected_share = 0.0
+        self._recent = 0
+
+    def pulse(self, role: str) -> Pulse:
+        self.pulses.append(pulse := Pulse(f"{self.name} {role}"))
+        return pulse
+
+    def count(self, tally: Tally) -> None:
+        self.tally += tally
+        if total := tally.scored + tally.rejected.total():
+            self._rejected_share = (self._rejected_share * self._recent + tally.rejected.total()) / (
+                self._recent + total
+            )
+            self._recent = min(self._recent + total, RECENT_RECORDS)
+            self.last_message = time.time()
+
+    def unhealthy(self) -> list[str]:
+        """Reasons to restart the process."""
+        now = time.monotonic()
+        return [f"{pulse.name} is stuck" for pulse in self.pulses if now - pulse.last > self.watch.stall_after]
+
+    def unready(self) -> list[str]:
+        """Reasons why the monitor is not at work."""
+        starting = [f"{pulse.name} is starting" for pulse in self.pulses if not pulse.started]
+        waiting = [f"{pulse.name} is waiting for {what}" for pulse in self.pulses for what in pulse.waiting]
+        return self.unhealthy() + starting + waiting
+
+    def states(self) -> dict[str, bool]:
+        now, verdict = time.monotonic(), self.verdict
+        moved = [self.kept_up] * bool(self.lag) + ([verdict.unblocked] if verdict else [])
+        return {
+            "too_little_data": verdict is not None and verdict.summary is None,
+            "idle": verdict is not None and now - verdict.advanced > self.watch.idle_after,
+            "stalled": bool(self.unhealthy()) or now - min(moved, default=now) > self.watch.stall_after,
+            "mostly_rejected": self._rejected_share > 0.5,
+            "lost_offsets": now - self.lost_at < LOSS_SHOWN_SECONDS,
+            "waiting": any(pulse.waiting for pulse in self.pulses),
+            "baseline_mismatch": self.baseline_mismatch,
+        }

@@ -1,7 +1,5 @@
 """Small array helpers."""
 
-import os
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -13,11 +11,6 @@ def unit_rows(matrix: Floats) -> Floats:
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
     result: Floats = matrix / np.maximum(lengths, 1e-12)[:, None]
     return result
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def group_sums(groups: NDArray[np.integer], count: int, values: Floats) -> Floats:

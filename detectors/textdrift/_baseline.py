@@ -1,5 +1,6 @@
 """What normal text looks like, and the scoring of new text against it."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -12,13 +13,14 @@ import xxhash
 from numpy.typing import ArrayLike, NDArray
 
 from . import _baseline_file, _fitting
-from ._encoders.lexer import Lexer
+from ._encoders.lexer import Lexer, Tokens
 from ._errors import InputError
 from ._info import BaselineInfo, describe
 from ._masking import excerpt
 from ._model import Calibration, Model
 from ._observations import Observations, carried
 from ._packing import checksum, pack, stored, unpack
+from ._parallel import in_order, serial_blas
 from ._progress import Progress, silent
 from ._reference import gather
 from ._scores import DetectorScores, Scores
@@ -135,16 +137,18 @@ class Baseline:
         raw = np.empty((len(self.detectors), count), np.float32)
         fingerprint, cut = np.empty(count, np.uint64), np.empty(count, bool)
         vector = np.empty((count, self.profile.axes.shape[1]), np.int8)
-        for start in range(0, count, _CHUNK):
-            rows = slice(start, start + _CHUNK)
-            tokens = self._lexer(texts[rows])
+
+        def score_chunk(job: tuple[slice, Tokens]) -> None:
+            rows, tokens = job
             embedding = model.encoder(tokens)
             raw[:, rows] = model.raw_scores(texts[rows], tokens, embedding)
-            fingerprint[rows], cut[rows], vector[rows] = (
-                tokens.fingerprint,
-                tokens.cut,
-                self.profile.compress(embedding),
-            )
+            vector[rows] = self.profile.compress(embedding)
+            fingerprint[rows], cut[rows] = tokens.fingerprint, tokens.cut
+
+        chunks = [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
+        with serial_blas():
+            # Tokenising stays on this thread, and overlaps the arithmetic of the chunks before.
+            deque(in_order(score_chunk, ((rows, self._lexer(texts[rows])) for rows in chunks), len(chunks)), 0)
         standard = calibration.scores(raw)
         score, p_value = standard.astype(np.float64), calibration.p_values(standard)
         detectors = {name: DetectorScores(score[row], p_value[row]) for row, name in enumerate(self.detectors, 1)}

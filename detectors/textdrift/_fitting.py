@@ -23,6 +23,7 @@ from ._encoders.teaching import Lesson, teach
 from ._masking import mask
 from ._model import Calibration, Model
 from ._observations import Observations
+from ._parallel import in_order, serial_blas
 from ._progress import Progress
 from ._reference import Reference, number, require_enough
 from ._stream.profile import Profile
@@ -63,15 +64,15 @@ def _assign_folds(conversations: NDArray[np.intp], rng: np.random.Generator) -> 
 
 class _Trainer:
     def __init__(self, texts: list[str], lesson: Lesson, labels: NDArray[np.intp], rng: np.random.Generator) -> None:
-        self._texts, self._lesson, self._rng = texts, lesson, rng
+        self._texts, self._lesson = texts, lesson
         self.groupings, self.labelled = group(lesson.embedding, labels, rng)
         self._is_word = lesson.lexer.word_tokens()
 
-    def fit(self, rows: NDArray[np.intp]) -> Model:
+    def fit(self, rows: NDArray[np.intp], rng: np.random.Generator) -> Model:
         lesson = self._lesson
         # Detectors learn from the teacher's embeddings, which are a less noisy version of the encoder's.
         embedding = lesson.embedding[rows]
-        prototypes, _ = cluster(embedding, _PROTOTYPES, self._rng, rounds=2)
+        prototypes, _ = cluster(embedding, _PROTOTYPES, rng, rounds=2)
         batch = Batch([self._texts[row] for row in rows], lesson.tokens[rows], embedding, prototypes)
         groupings = [np.unique(grouping[rows], return_inverse=True)[1] for grouping in self.groupings]
         training = Training(batch, groupings, self.labelled, lesson.language, self._is_word)
@@ -83,14 +84,15 @@ class _Trainer:
         }
         return Model(lesson.fit_encoder(rows), prototypes, detectors)
 
-    def hold_out(self, held: NDArray[np.bool_]) -> tuple[Model, Floats, Floats]:
+    def hold_out(self, held: NDArray[np.bool_], rng: np.random.Generator) -> tuple[Model, Floats, Floats]:
         """Return a model of the texts that are not `held`, and its embeddings and raw scores of those that are."""
-        model, rows = self.fit(np.flatnonzero(~held)), np.flatnonzero(held)
+        model, rows = self.fit(np.flatnonzero(~held), rng), np.flatnonzero(held)
         embedding = self._lesson.embed(model.encoder, rows)
         raw = model.raw_scores([self._texts[row] for row in rows], self._lesson.tokens[rows], embedding)
         return model, embedding, raw
 
 
+@serial_blas()
 def fit(reference: Reference, encoder: str, teacher: str | None, seed: int, progress: Progress) -> Fitted:
     rng = np.random.default_rng(seed)
     progress("Loading the model", 0, 1)
@@ -112,10 +114,12 @@ def fit(reference: Reference, encoder: str, teacher: str | None, seed: int, prog
     folds, conversation_size = _assign_folds(conversations[first], rng)
     embedding = np.empty_like(lesson.embedding)
     raw = np.empty((len(_WEIGHTS_WITHOUT), len(texts)), np.float32)
-    for fold in np.unique(folds):
-        progress("Fitting and calibrating", int(fold), _FOLDS)
-        held = folds == fold
-        model, embedding[held], raw[:, held] = trainer.hold_out(held)
+    jobs = [(folds == fold, rng.spawn(1)[0]) for fold in np.unique(folds)]
+    progress("Fitting and calibrating", 0, len(jobs))
+    for done, result in enumerate(in_order(lambda job: trainer.hold_out(*job), jobs, len(jobs))):
+        held = jobs[done][0]
+        model, embedding[held], raw[:, held] = result
+        progress("Fitting and calibrating", done + 1, len(jobs))
 
     calibration = Calibration.fit(raw, _WEIGHTS_WITH_LABELS if trainer.labelled else _WEIGHTS_WITHOUT)
     p_value = calibration.p_values(calibration.scores(raw))[0].astype(np.float32)
@@ -131,6 +135,5 @@ def fit(reference: Reference, encoder: str, teacher: str | None, seed: int, prog
         vector=profile.compress(embedding)[copy_of],
         text=np.full(len(copy_of), None),
     )
-    progress("Fitting and calibrating", _FOLDS, _FOLDS)
     classes = int(trainer.groupings[0].max()) + 1 if trainer.labelled else 0
     return Fitted(lesson.tokenizer_json, model, calibration, profile, files.name, languages, classes, held_out)

@@ -14,6 +14,7 @@ from ._errors import BaselineError
 from ._observations import Observations
 from ._outputs import DriftEvent, Output, SampleSet, Summary
 from ._packing import pack, stored, unpack
+from ._parallel import serial_blas
 from ._scores import FLAG_LEVEL
 from ._stream import mmd, picture
 from ._stream.episodes import Episodes, Moment
@@ -118,6 +119,7 @@ class Monitor:
             raise BaselineError(f"the snapshot was taken with the baseline {taken_with}, not with {baseline.id}")
         return monitor
 
+    @serial_blas()
     def _consume(self, new: Observations, periodic: bool) -> list[Output]:
         state, profile, settings = self._state, self.baseline.profile, self.settings
         rows = Observations.concatenate([state.pending, new])

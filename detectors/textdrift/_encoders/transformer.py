@@ -1,22 +1,24 @@
 """A sentence transformer on ONNX Runtime: the static encoder's teacher, and an encoder itself."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import Floats, cores, unit_rows
+from .._arrays import Floats, unit_rows
 from .._errors import ModelError
 from .._packing import stored
+from .._parallel import in_order
 from .._progress import Progress, silent
 from .hub import ModelFiles
 from .lexer import Lexer, Tokens
 
 _TOKENS_PER_RUN = 512
+_opening = Lock()
 
 
 def _open_session(files: ModelFiles) -> Any:
@@ -48,6 +50,7 @@ class Transformer:
     """Embeds token ids. Texts of one length run together, unpadded, so no result depends on its batch."""
 
     def __init__(self, files: ModelFiles, lexer: Lexer) -> None:
+        self.name = files.name
         self._first_token = bool(files.settings("1_Pooling/config.json").get("pooling_mode_cls_token"))
         probe = lexer.tokenizer.encode("a")
         inside = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
@@ -86,13 +89,16 @@ class Transformer:
             body = ids[starts[rows, None] + np.arange(lengths[rows[0]])]
             result[rows] = self._run(np.hstack([_repeat(self._before, rows), body, _repeat(self._after, rows)]))
 
-        pool = ThreadPoolExecutor(cores())
-        try:
-            for done, _ in enumerate(pool.map(run, jobs), 1):
-                progress(stage, done, len(jobs))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        for done, _ in enumerate(in_order(run, jobs, len(jobs)), 1):
+            progress(stage, done, len(jobs))
         return result
+
+
+@lru_cache(maxsize=4)
+def _open(name: str, revision: str | None) -> tuple[Transformer, Lexer]:
+    files = ModelFiles(name, revision)
+    lexer = Lexer(files.tokenizer_json)
+    return Transformer(files, lexer), lexer
 
 
 @stored("transformer_encoder")
@@ -103,14 +109,9 @@ class TransformerEncoder:
     name: str
     revision: str | None
 
-    @cached_property
-    def _opened(self) -> tuple[Transformer, Lexer]:
-        files = ModelFiles(self.name, self.revision)
-        lexer = Lexer(files.tokenizer_json)
-        return Transformer(files, lexer), lexer
-
     def __call__(self, tokens: Tokens) -> Floats:
-        transformer, lexer = self._opened
+        with _opening:
+            transformer, lexer = _open(self.name, self.revision)
         return unit_rows(transformer.embed(lexer.tokenizer_ids[tokens.ids], tokens.starts))
 
 

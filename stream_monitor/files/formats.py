@@ -11,7 +11,7 @@ from .json_records import decode_leniently, read_document, read_lines
 from .source import Bad, Source
 from .tables import read_table
 
-_JSON_START = re.compile(r'\s*(\[\s*)*(\{\s*["}]|(?<=[\[\s])"[^\n]*"\s*[,\]])|\s*\[\s*\]\s*$')
+_JSON_START = re.compile(r'\s*((\[\s*)*\{\s*["}]|\[\s*".*"\s*[,\]]|\[\s*\]\s*$)')
 _COLUMN_NAME = re.compile(r"([^\W\d][\w .-]{0,29})?")
 
 
@@ -70,7 +70,9 @@ def _is_document(lines: list[str], suffix: str) -> bool:
 def _is_table(head: str, text_field: str) -> bool:
     """Tell a table from plain text, for a file whose name does not say."""
     if header := find_header(head, text_field):
-        return header.agreement >= 0.8 if len(header.columns) > 1 else header.first
+        # "text, please" is a sentence unless the rows below agree, and so is a later line that only says "text".
+        signs = header.first, not header.padded, len(header.columns) > 1 and header.agreement >= 0.8
+        return sum(signs) >= 2
     # A table without the text's column must be refused, not scored line by line.
     likely = likely_header(head)
     return (

@@ -36,13 +36,25 @@ def candidates(head: str) -> Iterator[Header]:
         with suppress(csv.Error):
             filled = ((cells, reader.line_num) for cells in reader if "".join(cells).strip())
             rows.extend(islice(filled, 2 * _ROWS_SEARCHED))
-        widths = [len(cells) for cells, _ in rows]
+        table = [cells for cells, _ in rows]
         for index, (cells, end) in enumerate(rows[:_ROWS_SEARCHED]):
-            below = widths[index + 1 :]
+            if _is_data(cells, table[:index], table[index + 1 :]):
+                continue
+            below = [len(row) for row in table[index + 1 :]]
             agreement = below.count(len(cells)) / len(below) if below else float(index == 0)
             # In a table of one column, a comma is part of the text.
             splits_on = separator if len(cells) > 1 else _NO_SEPARATOR
             yield Header(cells, splits_on, f"{separator} " in lines[end - 1], index == 0, end, agreement)
+
+
+def _is_data(cells: list[str], above: list[list[str]], below: list[list[str]]) -> bool:
+    """Spot a row such as `7,text,Hello` under `id,type,body`, which has the word "text" but is no header."""
+    filled = sum(map(bool, cells))
+    if not any(sum(map(bool, row)) >= max(filled - 1, min(filled, 2)) for row in above):
+        return False
+    others = (row for row in above + below if len(row) == len(cells) and row != cells)
+    recurs = any(cell and cell == other for row in others for cell, other in zip(cells, row, strict=True))
+    return recurs or any(cell.isdigit() for cell in cells)
 
 
 def find_header(head: str, text_field: str) -> Header | None:

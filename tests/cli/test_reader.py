@@ -109,6 +109,8 @@ def test_every_way_of_saving_gives_the_same_records(read, name, zipped):
         ["[urgent] where is it", "text", "{curly}", "42", 'a "quote'],
         ["Hello, where is it", "Thanks, that helps", "Well, no"],
         ["send me a", "text, please", "or call"],
+        ["send me a", "text, please", "ok, thanks"],
+        ["text, please", "or call"],
         ["one text"],
     ],
 )
@@ -122,6 +124,34 @@ def test_a_lone_column_keeps_its_commas(read):
         [(1, "empty_text")],
         [],
     )
+
+
+@pytest.mark.parametrize("first", ["7", "chat"])
+def test_a_cell_that_says_text_is_no_header(read, first):
+    rows = f"{first},text,hello\n{first},text,bye\n"
+    assert read("a.csv", "id,type,text,notes\n" + rows)[0] == ["hello", "bye"]
+    for header in ("id,type,body\n", ",type,body\n"):
+        with pytest.raises(InputError, match="type, body"):
+            read("a.csv", header + rows)
+
+
+def test_a_header_below_details_of_the_same_width(read):
+    assert read("a.csv", "Exported,today\nRows,2\nid,text\n1,hello\n2,bye\n")[0] == ["hello", "bye"]
+
+
+def test_json_may_nest_800_levels(read):
+    record = '{"text": "deep", "a": ' + "[" * 800 + "]" * 800 + "}"
+    assert read("a.jsonl", record)[0] == read("a.json", record)[0] == ["deep"]
+
+
+def test_an_endless_line_is_passed_over_in_bounded_memory(read):
+    content = gzip.compress(b"a" * 10_000_000) * 30 + gzip.compress(b"\nfine\n")
+    tracemalloc.start()
+    try:
+        assert read("a.txt.gz", content) == (["fine"], [(0, "too_large")], [])
+        assert tracemalloc.get_traced_memory()[1] < 5 * MAX_RECORD
+    finally:
+        tracemalloc.stop()
 
 
 def test_bad_json_records_are_counted_by_reason(read):
@@ -159,7 +189,7 @@ def test_tsv_without_quoting_keeps_its_quotes(read):
 def test_a_text_of_900_kb_is_read_whole(read, name):
     rows = [{"text": text, "id": "1"} for text in ("long " * 180_000, "short")]
     content = {"a.csv": table, "a.json": json.dumps, "a.jsonl": jsonl, "a.parquet": parquet}[name](rows)
-    assert read(name, content)[0] == [row["text"] for row in rows]
+    assert read(name, content)[0] == read("no-suffix", content)[0] == [row["text"] for row in rows]
 
 
 @pytest.mark.parametrize(

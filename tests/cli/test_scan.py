@@ -1,0 +1,91 @@
+import random
+
+import pytest
+
+from textdrift import Baseline, Monitor, MonitorSettings
+
+
+@pytest.fixture
+def drifting(corpus):
+    """Normal messages, then only new topics."""
+    return corpus.held_out + corpus.novel
+
+
+def test_a_fifth_of_new_intents_starts_one_episode(cli, json_lines, banking_baseline, banking, save):
+    rng = random.Random(0)
+    after = rng.sample(rng.sample(banking.held_out, 2_400) + banking.novel[:600], 3_000)
+    events = json_lines(cli("scan", banking_baseline, save(banking.held_out[:3_000] + after), "--json"))
+    (started,) = (event for event in events if event["type"] == "textdrift.drift.started")
+    assert started["data"]["seen"] > 3_000
+
+
+def test_events_are_the_librarys_and_point_at_rows(cli, json_lines, corpus_baseline, drifting, save):
+    records = [{"text": None}] * 7 + drifting
+    result = cli("scan", corpus_baseline, save(records), "--json", "--fail-on-drift")
+    events = json_lines(result, status=3)
+    expected = Monitor(Baseline.load(corpus_baseline)).update(drifting)
+    assert [(event["type"], event["data"]["seen"]) for event in events] == [(one.type, one.seen) for one in expected]
+    examples = events[0]["data"]["examples"]
+    assert examples
+    assert all(records[example["row"]][:8] == example["text"][:8] for example in examples)
+    assert "7 missing_text (rows 0, 1, 2, 3, 4, ...)" in result.stderr
+    assert json_lines(cli("scan", corpus_baseline, save(records), "--json")) == events
+
+
+def test_plain_output_tells_the_story(cli, corpus_baseline, drifting, save):
+    result = cli("scan", corpus_baseline, save(drifting))
+    assert result.returncode == 0
+    for part in (
+        "Drift started after",
+        "Share:",
+        "Words:",
+        "Examples:",
+        f"1 episode of drift in {len(drifting)} texts",
+    ):
+        assert part in result.stdout
+
+
+def test_normal_traffic_passes(cli, corpus_baseline, corpus, save):
+    result = cli("scan", corpus_baseline, save(corpus.held_out), "--fail-on-drift")
+    assert (result.returncode, result.stdout) == (0, f"No drift in {len(corpus.held_out)} texts.\n")
+
+
+@pytest.mark.parametrize(
+    ("option", "settings"),
+    [
+        (["--false-alarm-every", 100], {"false_alarm_every": 100}),
+        (["--min-share", 0.99], {"min_share": 0.99}),
+        (["--conversation-field", "chat"], {}),
+    ],
+)
+def test_each_option_reaches_the_monitor(cli, json_lines, corpus_baseline, corpus, drifting, save, option, settings):
+    chats = [None] * len(corpus.held_out) + [number // 50 for number in range(len(corpus.novel))]
+    file = save({"text": text, "chat": chat} for text, chat in zip(drifting, chats, strict=True))
+    baseline = Baseline.load(corpus_baseline)
+
+    def raised(settings, conversations):
+        events = Monitor(baseline, MonitorSettings(**settings)).update(drifting, conversations)
+        return [(event.seen, list(event.tests)) for event in events]
+
+    events = json_lines(cli("scan", corpus_baseline, file, "--json", *option))
+    printed = [(event["data"]["seen"], event["data"]["tests"]) for event in events]
+    assert printed == raised(settings, None if settings else chats)
+    assert printed != raised({}, None)
+
+
+def test_bad_options_are_refused(cli, refusal, corpus_baseline, drifting, save):
+    file = save(drifting)
+    assert "min_share" in refusal(cli("scan", corpus_baseline, file, "--min-share", 5))
+    assert "Its fields are: text" in refusal(cli("scan", corpus_baseline, file, "--conversation-field", "chat"))
+
+
+def test_too_little_data_is_no_verdict(cli, refusal, corpus_baseline, corpus, save):
+    message = refusal(cli("scan", corpus_baseline, save(corpus.held_out[:20])))
+    assert "too little data" in message
+    assert f"needs {Monitor.MIN_TEXTS:,}" in message
+
+
+def test_a_mostly_rejected_file_is_no_verdict(cli, refusal, corpus_baseline, corpus, save):
+    message = refusal(cli("scan", corpus_baseline, save(corpus.held_out + [{"text": 1}] * 2_000)))
+    assert "2,000 not_text" in message
+    assert "was rejected" in message

@@ -24,6 +24,7 @@ from ._parallel import in_order, serial_blas
 from ._progress import Progress, silent
 from ._reference import gather
 from ._scores import DetectorScores, Scores
+from ._stream.compression import Compression
 from ._stream.profile import Profile
 from ._texts import as_list, reject_reason
 
@@ -37,6 +38,7 @@ class _Content:
     tokenizer_json: str
     model: Model
     calibration: Calibration
+    compression: Compression
     profile: Profile
 
 
@@ -87,7 +89,9 @@ class Baseline:
         reference = gather(texts, labels, conversations, int(seed))
         fitted = _fitting.fit(reference, encoder, teacher, int(seed), progress or silent)
         info = msgspec.json.encode(describe(reference, fitted, encoder, replay))
-        content = _Content(info, fitted.tokenizer_json, fitted.model, fitted.calibration, fitted.profile)
+        content = _Content(
+            info, fitted.tokenizer_json, fitted.model, fitted.calibration, fitted.compression, fitted.profile
+        )
         return cls(content, pack(content))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -136,13 +140,13 @@ class Baseline:
         model, calibration, count = self._content.model, self._content.calibration, len(texts)
         raw = np.empty((len(self.detectors), count), np.float32)
         fingerprint, cut = np.empty(count, np.uint64), np.empty(count, bool)
-        vector = np.empty((count, self.profile.axes.shape[1]), np.int8)
+        vector = np.empty((count, self.profile.vector.shape[1]), np.int8)
 
         def score_chunk(job: tuple[slice, Tokens]) -> None:
             rows, tokens = job
             embedding = model.encoder(tokens)
             raw[:, rows] = model.raw_scores(texts[rows], tokens, embedding)
-            vector[rows] = self.profile.compress(embedding)
+            vector[rows] = self._content.compression(embedding)
             fingerprint[rows], cut[rows] = tokens.fingerprint, tokens.cut
 
         chunks = [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]

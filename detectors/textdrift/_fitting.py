@@ -26,6 +26,7 @@ from ._observations import Observations
 from ._parallel import in_order, serial_blas
 from ._progress import Progress
 from ._reference import Reference, number, require_enough
+from ._stream.compression import Compression, cross_fit
 from ._stream.profile import Profile
 from ._topics import group
 from ._words import Vocabulary
@@ -44,6 +45,7 @@ class Fitted:
     tokenizer_json: str
     model: Model
     calibration: Calibration
+    compression: Compression
     profile: Profile
     teacher: str
     languages: dict[str, float]
@@ -125,15 +127,18 @@ def fit(reference: Reference, encoder: str, teacher: str | None, seed: int, prog
     p_value = calibration.p_values(calibration.scores(raw))[0].astype(np.float32)
     fingerprint = lesson.tokens.fingerprint
     vocabulary = Vocabulary.fit([mask(text) for text in texts])
-    profile = Profile.fit(embedding, p_value, fingerprint, copies, conversation_size, vocabulary, rng)
+    compression, vector = cross_fit(embedding, [held for held, _ in jobs])
+    profile = Profile.fit(vector, p_value, fingerprint, copies, conversation_size, vocabulary, rng)
     held_out = Observations(
         source=np.zeros(len(copy_of), np.int32),
         position=np.arange(len(copy_of)),
         fingerprint=fingerprint[copy_of],
         conversation=(conversations + 1).astype(np.uint64),
         p_value=p_value[copy_of],
-        vector=profile.compress(embedding)[copy_of],
+        vector=vector[copy_of],
         text=np.full(len(copy_of), None),
     )
     classes = int(trainer.groupings[0].max()) + 1 if trainer.labelled else 0
-    return Fitted(lesson.tokenizer_json, model, calibration, profile, files.name, languages, classes, held_out)
+    return Fitted(
+        lesson.tokenizer_json, model, calibration, compression, profile, files.name, languages, classes, held_out
+    )

@@ -18,6 +18,8 @@ _EXAMPLES = 5
 _REVIEW_EVERY = 500
 _SMALLEST_CHANGE = 0.05
 _NEW_DIRECTION = 0.6
+_FLOOR_TOLERANCE = 0.02
+_MOST_PATIENCE = 3_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Episode:
     onset: int
     tests: list[str]
     share: float
+    patience: int
+    """How long the tests must stay quiet. Drift that was slow to prove is also easy to overlook for a while."""
+    last_loud: int
     reported_at: int = 0
     reported_share: list[float] = field(default_factory=list)
     reported_tests: int = 0
@@ -80,14 +85,16 @@ class Episodes:
             return self._start(moment, profile, settings) if moment.firing and moment.seen >= self.next_attempt else []
         episode = self.open
         episode.tests += [test for test in moment.firing if test not in episode.tests]
-        if moment.quiet and moment.seen % STEP == 0:
+        if not moment.quiet:
+            episode.last_loud = moment.seen
+        elif moment.seen - episode.last_loud > episode.patience:
             return [self.end(moment, profile)]
         if moment.seen % _REVIEW_EVERY:
             return []
         window = moment.since(episode.onset)
         share = drifted_share(window, profile)
         episode.share = share.value
-        if share.high < settings.min_share * 0.75 and not moment.firing.keys() & {"flood"}:
+        if share.high < settings.min_share * 0.75 and "flood" not in moment.firing:
             return [self.end(moment, profile)]
         if moment.seen - episode.reported_at < RECENT or not moment.firing:
             return []
@@ -102,11 +109,12 @@ class Episodes:
         onset = max(min(moment.firing.values()), self.last_end)
         window = moment.since(onset)
         share = drifted_share(window, profile)
-        if share.low < settings.min_share:
+        if share.value < settings.min_share or share.low < settings.min_share - _FLOOR_TOLERANCE:
             self.next_attempt = moment.seen + STEP
             return []
         self.count += 1
-        self.open = Episode(onset, list(moment.firing), share.value)
+        patience = min((moment.seen - onset) // 2, _MOST_PATIENCE)
+        self.open = Episode(onset, list(moment.firing), share.value, patience, moment.seen)
         return [*self._report("textdrift.drift.started", window, share, profile)]
 
     def end(self, moment: Moment, profile: Profile) -> DriftEvent:

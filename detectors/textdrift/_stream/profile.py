@@ -11,7 +11,6 @@ from .._packing import stored
 from .._words import Vocabulary
 from .window import EPOCH
 
-_DIMENSIONS = 64
 _FREQUENCIES = 64
 _POPULAR_SHARE = 0.001
 
@@ -43,9 +42,6 @@ class KernelFeatures:
 @stored("profile")
 @dataclass(frozen=True)
 class Profile:
-    centre: Floats
-    axes: Floats
-    """From an embedding to its quantised vector."""
     features: KernelFeatures
     feature_mean: Floats
     feature_variances: Floats
@@ -65,7 +61,7 @@ class Profile:
     @classmethod
     def fit(
         cls,
-        embedding: Floats,
+        vector: NDArray[np.int8],
         p_value: Floats,
         fingerprint: NDArray[np.uint64],
         copies: NDArray[np.intp],
@@ -74,9 +70,6 @@ class Profile:
         rng: np.random.Generator,
     ) -> "Profile":
         """Summarise distinct texts, of which the reference holds so many `copies`."""
-        centre = embedding.mean(axis=0)
-        axes = principal_axes(np.cov(embedding.T), _DIMENSIONS)[1] * np.float32(127)
-        vector = _compress(embedding, centre, axes)
         texts = int(copies.sum())
         weight = 1 - (1 - min(EPOCH / texts, 1.0)) ** copies
         weight /= weight.sum()
@@ -85,8 +78,6 @@ class Profile:
         popular = np.flatnonzero((copies > 1) & (copies >= _POPULAR_SHARE * texts))
         popular = popular[np.argsort(fingerprint[popular])]
         return cls(
-            centre=centre,
-            axes=axes,
             features=features,
             feature_mean=(weight @ mapped).astype(np.float32),
             feature_variances=principal_axes(np.cov(mapped.T, aweights=weight), mapped.shape[1])[0],
@@ -99,9 +90,6 @@ class Profile:
             texts=texts,
             vocabulary=vocabulary,
         )
-
-    def compress(self, embedding: Floats) -> NDArray[np.int8]:
-        return _compress(embedding, self.centre, self.axes)
 
     def moments(self, values: NDArray[np.floating]) -> tuple[float, float]:
         """The mean and variance, in traffic like the reference, of a value that each distinct text has."""
@@ -124,8 +112,3 @@ class Profile:
     @cached_property
     def sample_features(self) -> Floats:
         return self.features(self.vector[self.sample])
-
-
-def _compress(embedding: Floats, centre: Floats, axes: Floats) -> NDArray[np.int8]:
-    vector: NDArray[np.int8] = np.rint((embedding - centre) @ axes).clip(-127, 127).astype(np.int8)
-    return vector

@@ -34,10 +34,11 @@ from ._words import Vocabulary
 STATIC = "static"
 _FOLDS = 12
 _PROTOTYPES = 1024
+_PROTOTYPES_WITH_TRANSFORMER = 2048  # beside a transformer, they cost nothing
 _ENGLISH_ENOUGH = 0.85
 # In the order syntactic, vae, entropy, neighbours.
-_WEIGHTS_WITH_LABELS = (0.55, 0.03, 1.0, 0.45)
-_WEIGHTS_WITHOUT = (0.55, 0.05, 0.3, 1.0)
+_WEIGHTS_WITH_LABELS = (0.33, 0.02, 1.0, 0.08)
+_WEIGHTS_WITHOUT = (0.55, 0.05, 0.7, 0.6)
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class _Trainer:
         lesson = self._lesson
         # Detectors learn from the teacher's embeddings, which are a less noisy version of the encoder's.
         embedding = lesson.embedding[rows]
-        prototypes, _ = cluster(embedding, _PROTOTYPES, rng, rounds=2)
+        count = _PROTOTYPES_WITH_TRANSFORMER if lesson.encoder else _PROTOTYPES
+        prototypes, _ = cluster(embedding, count, rng, rounds=2)
         batch = Batch([self._texts[row] for row in rows], lesson.tokens[rows], embedding, prototypes)
         groupings = [np.unique(grouping[rows], return_inverse=True)[1] for grouping in self.groupings]
         training = Training(batch, groupings, self.labelled, lesson.language, self._is_word)

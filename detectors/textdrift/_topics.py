@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ._arrays import Floats, cluster, group_sums, unit_rows
 
-_CLUSTER_COUNTS = (12, 4, 8, 24, 48)
+_CLUSTER_COUNTS = (12, 4, 8, 32)
 _MAX_CLASSES = 256
 _MIN_SKILL = 0.45
 
@@ -32,7 +32,7 @@ def _usable_classes(labels: NDArray[np.intp], centred: Floats) -> NDArray[np.int
 
 
 def group(embedding: Floats, labels: NDArray[np.intp], rng: np.random.Generator) -> tuple[list[NDArray[np.intp]], bool]:
-    """Return five groupings of the texts, and whether the first is their labels."""
+    """Return four groupings of the texts, and whether the first is their labels."""
     centred = unit_rows(embedding - embedding.mean(axis=0))
     groupings = [cluster(centred, min(count, len(centred) // 20), rng, rounds=10)[1] for count in _CLUSTER_COUNTS]
     shuffled = rng.permutation(len(labels))

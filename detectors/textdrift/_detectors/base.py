@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .._arrays import Floats
 from .._encoders.lexer import Tokens
 
-SHARPNESS = 9.0
+SHARPNESS = 6.0
 
 
 def kernel(points: Floats, prototypes: Floats) -> Floats:
@@ -31,9 +31,14 @@ class Batch:
     prototypes: Floats
 
     @cached_property
-    def closeness(self) -> Floats:
-        """Texts by prototypes."""
+    def wide(self) -> Floats:
+        """The kernel between each text and each prototype."""
         return kernel(self.embedding, self.prototypes)
+
+    @cached_property
+    def narrow(self) -> Floats:
+        """The same with twice the sharpness."""
+        return np.square(self.wide)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Training:
 
     batch: Batch
     groupings: list[NDArray[np.intp]]
-    """Five ways to divide the texts. The first is the labels, if there are any that the text predicts."""
+    """Four ways to divide the texts. The first is the labels, if there are any that the text predicts."""
     labelled: bool
     language: Floats
     """Each token's frequency in the language at large."""

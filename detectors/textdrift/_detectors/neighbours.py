@@ -18,10 +18,10 @@ class Neighbours:
     """Prototypes by topics. Only the nearest topic counts, so a text between two topics is far from both."""
 
     def __call__(self, batch: Batch) -> Floats:
-        distance: Floats = -np.log((np.square(batch.closeness) @ self.sizes).max(axis=1)) / np.float32(2 * SHARPNESS)
+        distance: Floats = -np.log(((batch.narrow * batch.wide) @ self.sizes).max(axis=1)) / np.float32(3 * SHARPNESS)
         return distance
 
     @classmethod
     def fit(cls, training: Training) -> "Neighbours":
-        closeness = training.batch.closeness
+        closeness = training.batch.wide
         return cls(group_sums(closeness.argmax(axis=1), closeness.shape[1], one_hot(training.groupings[0])))

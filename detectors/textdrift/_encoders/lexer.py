@@ -24,6 +24,7 @@ _UNKNOWN_IDS = 256  # extra ids that tell apart words which the tokenizer cannot
 # Each pattern starts only at the start of a run of its characters, so that matching takes linear time.
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]*|(?<![\w.+-])[\w.+-]+@[\w.-]+", re.ASCII | re.IGNORECASE)
 _CODE = re.compile(r"[#+]?[A-Za-z\d]+(?:[-_/:.,=][A-Za-z\d]+)*")
+_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--") | {0x2026: "..."}
 _DIGITS = re.compile(r"\d+")
 _MAYBE_VOLATILE = re.compile(r"[\d@]|://|www\.", re.IGNORECASE)
 
@@ -38,6 +39,8 @@ def _steady_code(match: re.Match[str]) -> str:
 
 def steady(word: str) -> str:
     """Remove from a word what is fresh in every message. Small numbers all become the same number."""
+    if not word.isascii():
+        word = word.translate(_PLAIN_PUNCTUATION)
     if not _MAYBE_VOLATILE.search(word):
         return word
     return _CODE.sub(_steady_code, _ADDRESS.sub("", word))

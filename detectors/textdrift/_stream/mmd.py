@@ -16,8 +16,8 @@ _LENGTHS = (250, 500, 1_000, RECENT, WINDOW)
 _LOOKS_PER_WINDOW = 4  # windows that overlap by more than three quarters are hardly a new chance to fire
 _MOST_PER_BLOCK = 1.5
 _FEWEST_FRESH = 100
-_TRAFFIC_ALLOWANCE = 2.2  # real traffic is burstier along a topic than its overall variance shows
-_REFERENCE_ALLOWANCE = 2.0
+_TRAFFIC_ALLOWANCE = 1.9  # real traffic is burstier along a topic than its overall variance shows
+_REFERENCE_ALLOWANCE = 1.7
 _QUIET_CHANCE = 0.1
 _FIXED_POINT = 4096
 

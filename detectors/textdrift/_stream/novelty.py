@@ -12,10 +12,11 @@ from .profile import Profile
 from .settings import MonitorSettings
 from .window import BLOCK, RECENT, Advance, Readings, Window, trailing_sums
 
-_STAKES = np.array([0.04, 0.15])  # each bet is best against about this share of new text
+_STAKES = np.array([0.035, 0.09, 0.22])  # each bet is best against about this share of new text
 _SMALLEST_P = 0.02  # the reference says too little about rarer texts to pay more for them
-_REFERENCE_DEVIATIONS = 2.5
-_MOST_PER_BLOCK = 4.5
+_REFERENCE_DEVIATIONS = 2.2
+_TEXTS_PER_CHANCE = 120  # without drift, the best bet reaches h less than once in this times exp(h) texts
+_MOST_PER_BLOCK = 3.8
 _ALIKE = 0.7
 _ALIKE_COUNTED = 3
 _QUIET_DEVIATIONS = 2.0
@@ -32,8 +33,8 @@ def _price(mean: float, variance: float, reference_size: float) -> float:
 
 
 def _threshold(settings: MonitorSettings) -> float:
-    """A CUSUM of fair bets reaches h at most once in exp(h) blocks. This test has half of the budget."""
-    return log(2 * len(_STAKES) * settings.false_alarm_every / BLOCK)
+    """This test has half of the budget."""
+    return max(log(2 * settings.false_alarm_every / _TEXTS_PER_CHANCE), 0.5)
 
 
 def _burst_weights(window: Window, strange: NDArray[np.bool_]) -> NDArray[np.float64]:

@@ -24,7 +24,6 @@ WINDOW = 2_000
 """How many rows a monitor keeps."""
 
 _TEXT_BYTES = 160_000
-_LONGEST_CONVERSATION = 50
 
 
 @stored("window")
@@ -75,7 +74,7 @@ class Window:
         sizes = np.unique(keys[keys != 0], return_counts=True)[1]
         # A key on a tenth of the window names a tenant or a default, and must not blind the tests.
         sizes = sizes[sizes <= WINDOW // 10]
-        return 1 + float(sizes @ (np.minimum(sizes, _LONGEST_CONVERSATION) - 1)) / max(len(keys), 1)
+        return 1 + float(sizes @ (sizes - 1)) / max(len(keys), 1)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """textdrift's scorer as an agent in a faust-streaming app. Needs the `faust` extra."""
 
 import asyncio
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,14 +12,13 @@ import faust
 from confluent_kafka import TIMESTAMP_CREATE_TIME, Message
 
 from .kafka.baseline_file import BaselineFile
-from .kafka.clients import ClusterError
-from .kafka.cluster import Cluster
 from .kafka.decoding import RegistryUnavailable
 from .kafka.names import Names
 from .kafka.preflight import Preflight
 from .kafka.publisher import Publisher
 from .kafka.scorer import BATCH_RECORDS, HEARTBEAT_SECONDS
 from .kafka.scoring import Polled, Scoring, quiet_until
+from .kafka.survey import Survey
 from .kafka.wire import UNKNOWN, Place, Range
 from .settings import Client, Settings, validate
 from .status import Status, Stopped
@@ -77,11 +77,11 @@ class _Scorer:
         ((name, watch),) = settings.monitors.items()
         (self._topic,) = watch.topics
         self._names = Names(settings.prefix, name)
-        status = Status(name, watch)
+        self._status = status = Status(name, watch)
         self._pulse = status.pulse("scorer")
         self._baseline = BaselineFile(status)
         self._scoring = Scoring(self._names, watch, settings.schema_registry)
-        self._connection: tuple[Cluster, Publisher] | None = None
+        self._connection: tuple[Survey, Publisher] | None = None
         self._lock = asyncio.Lock()
         self._next: dict[Place, int] = {}
         self._heard: dict[Place, float] = {}
@@ -126,16 +126,19 @@ class _Scorer:
         if self._connection is None:
             preflight = Preflight(self._settings)
             preflight.output.create_topics(self._names)
-            self._connection = preflight.source, Publisher(self._settings.output, self._pulse)
-        source, publisher = self._connection
+            survey = Survey(preflight.source, self._status)
+            survey.pulse.stop = self._pulse.stop
+            threading.Thread(target=survey.run, name=survey.pulse.name, daemon=True).start()
+            self._connection = survey, Publisher(self._settings.output, self._pulse)
+        survey, publisher = self._connection
         self._baseline.refresh()
         while not self._pulse.stop.is_set():
             try:
-                records, _ = self._scoring.score(polled, self._baseline.current, None, [source.topic(self._topic)])
-            except (RegistryUnavailable, ClusterError) as error:
-                self._pulse.wait_for("its input", str(error))
+                records, _ = self._scoring.score(polled, self._baseline.current, None, list(survey.topics.values()))
+            except RegistryUnavailable as error:
+                self._pulse.wait_for("the Schema Registry", str(error))
                 self._pulse.stop.wait(1)
             else:
-                self._pulse.got("its input")
+                self._pulse.got("the Schema Registry")
                 return publisher.deliver(records)
         raise Stopped

@@ -117,7 +117,7 @@ class Status:
         """Reasons why the monitor is not at work."""
         starting = [f"{pulse.name} is starting" for pulse in self.pulses if not pulse.started]
         waiting = [f"{pulse.name} is waiting for {what}" for pulse in self.pulses for what in pulse.waiting]
-        return self.unhealthy() + starting + waiting
+        return self.unhealthy() + starting + waiting if self.pulses else [f"{self.name} is starting"]
 
     def states(self) -> dict[str, bool]:
         now, verdict = time.monotonic(), self.verdict

@@ -5,19 +5,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import tee
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from typer import Argument, Option
 
+from . import kafka_options as kafka
 from . import options
 
 _DAY = 86_400
+_FILE_FORMATS = get_args(options.FileFormatName)
 
 
 def command(
-    files: Annotated[list[str], Argument(metavar="FILE...", help=options.FILE_HELP)],
     output: Annotated[Path, Option("--output", "-o", metavar="BASELINE", help="Where to write the baseline.")],
-    text_field: options.TextField = "text",
+    files: Annotated[list[str] | None, Argument(metavar="FILE...", help=options.FILE_HELP)] = None,
+    text_field: kafka.OptionalTextField = None,
     label_field: Annotated[
         str | None, Option(metavar="PATH", help="The field that holds each text's class. Labels sharpen detection.")
     ] = None,
@@ -36,27 +38,75 @@ def command(
         Option(metavar="NAME", help="The model that the static encoder learns from.", show_default="by language"),
     ] = None,
     seed: Annotated[int, Option(metavar="N", min=0, help="The same texts and seed give the same baseline.")] = 0,
-    file_format: options.FileFormat = None,
+    format: Annotated[
+        str | None,
+        Option("--format", metavar="F", help=f"A file's: {', '.join(_FILE_FORMATS)}. A topic's: as for `run`."),
+    ] = None,
     encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
+    servers: kafka.Servers = None,
+    topics: kafka.Topics = None,
+    last: Annotated[
+        int | None, Option(metavar="N", min=1, help="Read the topic's latest N records.", show_default="50,000")
+    ] = None,
+    since: Annotated[str | None, Option(metavar="TIME", help="Read the topic from this ISO 8601 time (UTC).")] = None,
+    until: Annotated[str | None, Option(metavar="TIME", help="Read the topic up to this time.")] = None,
+    config: kafka.Config = None,
+    monitor: kafka.MonitorName = None,
+    properties: kafka.Properties = None,
+    registry: kafka.Registry = None,
+    filters: kafka.Filters = None,
+    conversation_key: kafka.ConversationKey = False,
+    prefix: kafka.Prefix = None,
 ) -> None:
-    """Learn a baseline from texts that stand for normal traffic."""
+    """Learn a baseline from texts that stand for normal traffic, in files or in a Kafka topic."""
     from msgspec.structs import asdict
 
-    from textdrift import Baseline, MonitorSettings
+    from textdrift import Baseline, InputError, MonitorSettings
 
     from .. import console
     from ..files import FileReader
     from ..files.reference import Example, in_file_order, in_time_order
 
+    files = files or []
+    if not (files or topics or config):
+        raise InputError("say what to fit on: FILE..., or --topic with --bootstrap-servers.")
+    if files and any((servers, topics, last, since, until, config, monitor, registry, filters, conversation_key)):
+        raise InputError("give FILE... or the options for a topic, not both.")
+    if files and format not in (None, *_FILE_FORMATS):
+        raise InputError(f"--format must be one of {', '.join(_FILE_FORMATS)} for a file; got {format!r}.")
+    if time_field and not files:
+        raise InputError("--time-field is for files. A topic's records are ordered by their timestamps.")
     _check_paths(files, output)
     fields = {"label": label_field, "conversation": conversation_field, "time": time_field}
-    readers = [FileReader(file, text_field, format=file_format, encoding=encoding, **fields) for file in files]
+    readers = [FileReader(file, text_field or "text", format=format, encoding=encoding, **fields) for file in files]
     times: list[float] = []
+    rejected = Counter[str]()
     examples: Iterable[Example]
     try:
         with console.progress() as report:
-            if time_field is None:
+            if not files:
+                from ..kafka.reference import from_topic
+
+                settings = kafka.settings_from(
+                    config,
+                    monitor=monitor,
+                    topics=topics,
+                    servers=servers,
+                    properties=properties,
+                    registry=registry,
+                    filters=filters,
+                    watch={
+                        "baseline": str(output),
+                        "format": format,
+                        "text_field": text_field,
+                        "conversation_field": conversation_field,
+                        "conversation_key": conversation_key,
+                    },
+                    prefix=prefix,
+                )
+                examples, times, rejected = from_topic(settings, last, since, until, label_field, report)
+            elif time_field is None:
                 examples = in_file_order(readers, report)
             else:
                 examples, times = in_time_order(readers, date_order, report)
@@ -78,7 +128,7 @@ def command(
                 console.note(reader.tally.describe())
     baseline.save(output)
 
-    rejected = sum((reader.tally.rejected for reader in readers), Counter[str]())
+    rejected = sum((reader.tally.rejected for reader in readers), rejected)
     rate = _texts_per_day(times)
     budget = MonitorSettings().false_alarm_every
     summary = {

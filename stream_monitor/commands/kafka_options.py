@@ -35,6 +35,7 @@ OptionalTextField = Annotated[
     str | None,
     Option("--text-field", metavar="PATH", help="The field that holds the text.", show_default="text"),
 ]
+ConversationKey = Annotated[bool, Option("--conversation-key", help="The record's key names its conversation.")]
 Filters = Annotated[
     list[str] | None, Option("--filter", metavar="PATH=VALUE", help="Use only records that match. May be repeated.")
 ]

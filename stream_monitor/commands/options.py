@@ -19,8 +19,9 @@ FileArgument = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
 TextField = Annotated[
     str, Option("--text-field", metavar="PATH", help="The field that holds the text, such as message.body.")
 ]
+FileFormatName = Literal["jsonl", "json", "csv", "tsv", "parquet", "text"]
 FileFormat = Annotated[
-    Literal["jsonl", "json", "csv", "tsv", "parquet", "text"] | None,
+    FileFormatName | None,
     Option("--format", help="The file's format.", show_default="from its name and content"),
 ]
 Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252 or utf-16.")]

@@ -22,9 +22,7 @@ def command(
     registry: kafka.Registry = None,
     text_field: kafka.OptionalTextField = None,
     conversation_field: ConversationField = None,
-    conversation_key: Annotated[
-        bool, Option("--conversation-key", help="The record's key names its conversation.")
-    ] = False,
+    conversation_key: kafka.ConversationKey = False,
     filters: kafka.Filters = None,
     false_alarm_every: FalseAlarmEvery = None,
     min_share: MinShare = None,

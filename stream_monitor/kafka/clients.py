@@ -20,6 +20,8 @@ _COMMON: Client = {
     "socket.nagle.disable": True,
     "socket.keepalive.enable": True,
 }
+_QUIET: Client = {"log_level": 2}
+"""For clients that go unpolled in an outage, where their logs would pile up. The producer's say the same."""
 _Made = TypeVar("_Made")
 
 
@@ -43,7 +45,7 @@ def _create(kind: Callable[..., _Made], defaults: Client, client: Client, requir
 
 def admin(client: Client, on_error: Callable[[KafkaError], None]) -> AdminClient:
     """A client whose questions never create a topic."""
-    return _create(AdminClient, {}, client, {"allow.auto.create.topics": False, "error_cb": on_error, "log_level": 2})
+    return _create(AdminClient, _QUIET, client, {"allow.auto.create.topics": False, "error_cb": on_error})
 
 
 def producer(client: Client) -> Producer:
@@ -70,7 +72,7 @@ def reader(client: Client, group: str, *, out_of_range: str = "earliest") -> Con
         "isolation.level": "read_committed",
         "allow.auto.create.topics": False,
     }
-    return _create(Consumer, defaults, client, required)
+    return _create(Consumer, _QUIET | defaults, client, required)
 
 
 def member(client: Client, group: str) -> Consumer:
@@ -85,7 +87,7 @@ def member(client: Client, group: str) -> Consumer:
         "enable.auto.offset.store": False,
         "allow.auto.create.topics": False,
     }
-    return _create(Consumer, defaults, client, required)
+    return _create(Consumer, _QUIET | defaults, client, required)
 
 
 def raise_if_lasting(error: KafkaError, subject: str) -> None:

@@ -15,6 +15,9 @@ from .clients import TIMEOUT, ClusterError, cause
 from .names import Names
 from .wire import Place, Topic
 
+_NO_ID = "A" * 22
+"""The topic id that brokers before Kafka 2.8 give."""
+
 
 class Cluster:
     """A connection that has been shown to work."""
@@ -43,7 +46,7 @@ class Cluster:
         try:
             if self.managed:
                 found = self._admin.describe_topics(TopicCollection([name]), request_timeout=TIMEOUT)[name].result()
-                return Topic(name, str(found.topic_id), len(found.partitions))
+                return Topic(name, "" if (known := str(found.topic_id)) == _NO_ID else known, len(found.partitions))
             listed = self._admin.list_topics(name, timeout=TIMEOUT).topics[name]
             if listed.error:
                 raise KafkaException(listed.error)

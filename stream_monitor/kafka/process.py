@@ -17,6 +17,25 @@ from textdrift import TextdriftError
 from ..settings import Settings
 from ..status import log
 
+CLIENT_LOG_SECONDS = 30
+
+
+class _ClientNoise(logging.Filter):
+    """Passes each kind of librdkafka message now and then, since an outage brings dozens a second."""
+
+    def __init__(self) -> None:
+        # One set of properties serves producers and consumers, and each would warn about the other's.
+        self._muted_until = {"CONFWARN": float("inf")}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.name == log.name or record.levelno == logging.DEBUG:
+            return True
+        kind = record.getMessage().partition(" ")[0]
+        if record.created < self._muted_until.get(kind, 0):
+            return False
+        self._muted_until[kind] = record.created + CLIENT_LOG_SECONDS
+        return True
+
 
 @contextmanager
 def discreet(settings: Settings, level: int = logging.INFO) -> Iterator[None]:
@@ -28,10 +47,9 @@ def discreet(settings: Settings, level: int = logging.INFO) -> Iterator[None]:
 
     handler = logging.StreamHandler()
     handler.setFormatter(Formatter("%(asctime)s %(levelname)s %(message)s"))
-    # One set of properties serves producers and consumers, and each kind would warn about the other's.
-    handler.addFilter(lambda record: not record.getMessage().startswith("CONFWARN"))
+    handler.addFilter(_ClientNoise())
     log.addHandler(handler)
-    log.setLevel(level)
+    log.setLevel(logging.DEBUG if "debug" in {**settings.kafka, **settings.output} else level)
     try:
         yield
     except TextdriftError as error:

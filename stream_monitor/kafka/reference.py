@@ -1,5 +1,6 @@
 """The examples that `fit` learns from, out of a topic's past."""
 
+import logging
 from collections import Counter
 from datetime import UTC, datetime
 from itertools import islice
@@ -7,7 +8,7 @@ from operator import itemgetter
 
 from textdrift import InputError
 
-from ..console import Report
+from ..console import Report, note
 from ..fields import Field, as_name
 from ..files.reference import Example
 from ..settings import Settings
@@ -15,6 +16,7 @@ from .cluster import Cluster
 from .decoding import Decoder
 from .history import History
 from .names import Names
+from .process import discreet
 
 DEFAULT_LAST = 50_000
 MAX_RECORDS = 2_000_000
@@ -26,18 +28,25 @@ def from_topic(
 ) -> tuple[list[Example], list[float], Counter[str]]:
     """Return the examples and their times in seconds, oldest first, and the rejected records by reason."""
     if len(settings.monitors) != 1:
-        raise InputError("say what to fit on: FILE, --topic T, or --monitor NAME for one monitor of --config")
+        raise InputError("say which monitor of --config to fit for, with --monitor NAME")
     if last and (since or until):
         raise InputError("give --last, or --since and --until, not both")
     if (last or 0) > MAX_RECORDS:
         raise InputError(f"--last may be at most {MAX_RECORDS:,}")
-    period = _milliseconds("--since", since), _milliseconds("--until", until)
+    period = (_milliseconds("--since", since), _milliseconds("--until", until)) if since or until else None
+    with discreet(settings, logging.ERROR):
+        return _read(settings, last or DEFAULT_LAST, period, label_field, report)
+
+
+def _read(
+    settings: Settings, last: int, period: tuple[int | None, int | None] | None, label_field: str | None, report: Report
+) -> tuple[list[Example], list[float], Counter[str]]:
     ((name, watch),) = settings.monitors.items()
     decoder = Decoder(watch, settings.schema_registry)
     history = History(Cluster(settings.kafka), watch.topics, Names(settings.prefix, name).scorers)
     stage = f"Reading {', '.join(watch.topics)}"
     report(stage, 0, 0)
-    messages = history.between(*period, MAX_RECORDS) if since or until else iter(history.last(last or DEFAULT_LAST))
+    messages = history.between(*period, MAX_RECORDS) if period else iter(history.last(last))
 
     label = Field(label_field) if label_field else None
     timed: list[tuple[float, Example]] = []
@@ -55,6 +64,8 @@ def from_topic(
         raise InputError(advice or f"{', '.join(watch.topics)} has no usable record there. `textdrift check` shows why")
     if label and not any(example.label for _, example in timed):
         raise InputError(f"no record has the field {label_field!r}. Correct --label-field, or leave it out")
+    if rejected:
+        note(f"Skipped {', '.join(f'{count:,} {reason}' for reason, count in rejected.items())}.")
     timed.sort(key=itemgetter(0))
     return [example for _, example in timed], [time for time, _ in timed], rejected
 

@@ -45,6 +45,8 @@ class Service:
 
     def __enter__(self) -> Self:
         settings = self._settings
+        self._server = metrics.serve(self.statuses, settings.metrics_host, settings.metrics_port)
+        self.port = self._server.server_port
         # Batches are small, so more BLAS threads would only spin. More cores are used through --workers.
         self._limits = threadpool_limits(1)
         self._surveys: list[_Job] = []
@@ -59,8 +61,6 @@ class Service:
             if settings.role != "scorer":
                 watcher = Watcher(settings, status, baseline)
                 self._watchers.append(self._job(watcher.run, watcher.pulse))
-        self._server = metrics.serve(self.statuses, settings.metrics_host, settings.metrics_port)
-        self.port = self._server.server_port
         for job in (*self._surveys, *self._scorers, *self._watchers):
             job.thread.start()
         return self

@@ -33,8 +33,8 @@ class Moment:
     quiet: bool
 
     def since(self, onset: int) -> Window:
-        """The whole blocks from `onset` on: at least a step of them, and at most a window."""
-        start = min(max(onset // BLOCK * BLOCK, self.seen - WINDOW), self.seen - STEP)
+        """The whole blocks from `onset` on: at least three, and at most a window."""
+        start = min(max(onset // BLOCK * BLOCK, self.seen - WINDOW), self.seen - 3 * BLOCK)
         return self.held.between(start, self.seen)
 
 
@@ -113,7 +113,7 @@ class Episodes:
             self.next_attempt = moment.seen + STEP
             return []
         self.count += 1
-        patience = min((moment.seen - onset) // 2, _MOST_PATIENCE)
+        patience = min((moment.seen - onset - STEP) // 2, _MOST_PATIENCE)
         self.open = Episode(onset, list(moment.firing), share.value, patience, moment.seen)
         return [*self._report("textdrift.drift.started", window, share, profile)]
 

@@ -18,7 +18,7 @@ _MOST_PER_BLOCK = 1.5
 _FEWEST_FRESH = 100
 _TRAFFIC_ALLOWANCE = 1.9  # real traffic is burstier along a topic than its overall variance shows
 _REFERENCE_ALLOWANCE = 1.7
-_QUIET_CHANCE = 0.1
+_QUIET_CHANCE = 0.05
 _FIXED_POINT = 4096
 
 

@@ -19,7 +19,7 @@ _TEXTS_PER_CHANCE = 120  # without drift, the best bet reaches h less than once 
 _MOST_PER_BLOCK = 3.8
 _ALIKE = 0.7
 _ALIKE_COUNTED = 3
-_QUIET_DEVIATIONS = 2.0
+_QUIET_DEVIATIONS = 2.5
 _FIXED_POINT = 1024
 
 

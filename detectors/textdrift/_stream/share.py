@@ -1,6 +1,6 @@
 """Estimate the drifted share: the least part of a window that must be set aside for the rest to match the reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
@@ -13,6 +13,7 @@ from .window import BLOCK, Window
 _DEVIATIONS = 2.0
 _TAILS = (0.01, 0.05, 0.15)
 _BURST = 10
+_DOUBTFUL_SHIFT = 0.3
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,11 @@ def drifted_share(window: Window, profile: Profile) -> Share:
     rows = float((usable & window.fresh).sum()) / window.clumping()
     if usable.sum() < BLOCK // 2 or rows < 1:
         return flood
-    rest = _largest(
-        [new_share(window.rows.p_value[usable], rows, profile), _shifted_share(window, usable, rows, profile)]
-    )
+    new = new_share(window.rows.p_value[usable], rows, profile)
+    shifted = _shifted_share(window, usable, rows, profile)
+    rest = _largest([new, shifted])
+    if shifted.low <= new.value:  # the shift is the noisier estimate, so it counts in full only where it is sure
+        rest = replace(rest, value=new.value + _DOUBTFUL_SHIFT * (rest.value - new.value))
     # Popular messages that keep to their usual rate have not drifted, whatever the other texts do.
     room = (1 - flood.value) * (1 - float(((usual > 0) & ~usable & ~floods).sum() / max((~floods).sum(), 1)))
     value = rest.value if rest.low > 0 or not excess else 0.0

@@ -51,7 +51,7 @@ class Observations:
 
 CARRY_LEVEL = 0.1
 """Texts with a p-value up to this all carry their text."""
-CARRY_ONE_IN = 16
+CARRY_ONE_IN = 10
 """Of the other texts, this few do."""
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import sqrt
+from math import log
 
 from ._packing import stored
 
@@ -17,6 +17,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _LONGEST = 30
 _VOCABULARY = 30_000
 _SHOWN = 10
+_FEWEST_TEXTS = 1.9
 
 
 def split_words(masked: str) -> list[str]:
@@ -57,7 +58,8 @@ class Vocabulary:
         merit = {}
         for word, count in estimate.items():
             expected = (self.counts.get(word, 0) + 1) * traffic / self.texts
-            deviations = (count - expected) / sqrt(variance[word] + expected * traffic / self.texts)
-            if deviations > 1.3 and count > 1.3 * expected and len(word) > 1:
-                merit[word] = deviations * (1 - expected / count)
-        return tuple(sorted(merit, key=merit.__getitem__, reverse=True)[:_SHOWN])
+            texts = count * count / variance[word]  # how many texts of equal weight the estimate rests on
+            if texts >= _FEWEST_TEXTS and count > 1.3 * expected and len(word) > 1:
+                merit[word] = texts * (log(count / expected) + expected / count - 1)  # Poisson deviance
+        best = sorted(merit, key=merit.__getitem__, reverse=True)[:_SHOWN]
+        return tuple(word for word in best if merit[word] >= merit[best[0]] / 5)

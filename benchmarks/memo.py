@@ -14,7 +14,10 @@ def remember_embeddings() -> None:
     embed = Transformer.embed
 
     def embed_once(self: Transformer, ids: np.ndarray, starts: np.ndarray, *_progress: object) -> np.ndarray:
-        keys = [(self.name, run.astype(np.int32).tobytes()) for run in np.split(ids, starts[1:-1])]
+        keys = [
+            (self.name if self.rough else self.name + " exact", run.astype(np.int32).tobytes())
+            for run in np.split(ids, starts[1:-1])
+        ]
         if missing := list(set(keys) - remembered.keys()):
             runs = [np.frombuffer(key[1], np.int32) for key in missing]
             vectors = embed(self, np.concatenate(runs), np.cumsum([0, *map(len, runs)]))

@@ -27,7 +27,7 @@ def online_mmd(reference, pool, streams):
     reference window compute the same statistic for whole streams, and the start of one is checked against `score`.
     """
     # Its bootstrapped thresholds are not used: the caller sets each by the false alarms that it really gives.
-    detector = MMDDriftOnline(reference, 200, WINDOW, backend="pytorch", n_bootstraps=20, verbose=False)
+    detector = MMDDriftOnline(reference, 100, WINDOW, backend="pytorch", n_bootstraps=900, verbose=False)
     inner, points = detector._detector, torch.from_numpy(pool)
     to_reference = inner.kernel(inner.x_ref[inner.ref_inds], points).mean(dim=0).numpy().astype(np.float64)
     gram = inner.kernel(points, points).numpy()

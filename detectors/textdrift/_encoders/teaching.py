@@ -49,7 +49,7 @@ class Lesson:
 def teach(
     files: ModelFiles, lexer: Lexer, texts: list[str], languages: dict[str, float], static: bool, progress: Progress
 ) -> Lesson:
-    transformer = Transformer(files, lexer)
+    transformer = Transformer(files, lexer, rough=static)
     tokenizer_json, teacher_ids = files.tokenizer_json, lexer.tokenizer_ids
     tokens = lexer(texts)
     own_counts = tokens.counts.sum(axis=0)

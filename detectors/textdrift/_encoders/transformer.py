@@ -21,7 +21,7 @@ _TOKENS_PER_RUN = 512
 _opening = Lock()
 
 
-def _open_session(files: ModelFiles) -> Any:
+def _open_session(files: ModelFiles, rough: bool) -> Any:
     import onnxruntime
     from safetensors import safe_open
 
@@ -32,7 +32,7 @@ def _open_session(files: ModelFiles) -> Any:
     if bert_graph.is_supported(config) and (path := files.weights("model.safetensors")):
         with safe_open(path, "numpy") as tensors:
             names = {name.removeprefix("bert."): name for name in tensors.keys()}  # noqa: SIM118
-            model = bert_graph.build(config, lambda name: tensors.get_tensor(names[name]).astype(np.float32))
+            model = bert_graph.build(config, lambda name: tensors.get_tensor(names[name]).astype(np.float32), rough)
     elif path := files.weights("onnx/model.onnx") or files.weights("model.onnx"):
         model = str(path)
     else:
@@ -49,7 +49,8 @@ def _open_session(files: ModelFiles) -> Any:
 class Transformer:
     """Embeds token ids. Texts of one length run together, unpadded, so no result depends on its batch."""
 
-    def __init__(self, files: ModelFiles, lexer: Lexer) -> None:
+    def __init__(self, files: ModelFiles, lexer: Lexer, rough: bool = False) -> None:
+        self.rough = rough
         self.name = files.name
         self._first_token = bool(files.settings("1_Pooling/config.json").get("pooling_mode_cls_token"))
         probe = lexer.tokenizer.encode("a")
@@ -58,7 +59,7 @@ class Transformer:
         longest = files.settings("sentence_bert_config.json").get("max_seq_length") or 256
         self._longest = longest - len(self._before) - len(self._after)
         try:
-            self._session = _open_session(files)
+            self._session = _open_session(files, rough)
             self._inputs = [node.name for node in self._session.get_inputs()]
             self.dimensions: int = self._run(np.array([probe.ids])).shape[1]
         except ModelError:

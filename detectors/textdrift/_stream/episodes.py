@@ -118,7 +118,7 @@ class Episodes:
         return [*self._report("textdrift.drift.started", window, share, profile)]
 
     def end(self, moment: Moment, profile: Profile) -> DriftEvent:
-        window = moment.since(moment.seen - RECENT)
+        window = moment.since(moment.seen - 2 * _REVIEW_EVERY)
         event = self._report("textdrift.drift.ended", window, drifted_share(window, profile), profile)[0]
         self.open, self.last_end = None, moment.seen
         return event

@@ -55,6 +55,9 @@ def _squared_mmd(totals: NDArray[np.int64], profile: Profile) -> NDArray[np.floa
 class Mmd:
     history: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 0), np.int64))
     """`_columns` of the latest blocks, each sum cut to a length that one burst cannot exceed."""
+    peak: float = 0.0
+    """The highest level since the test last went from quiet to firing."""
+    was_quiet: bool = True
 
     def advance(self, blocks: Advance, profile: Profile, settings: MonitorSettings) -> Readings:
         sums, counts = block_sums(blocks.new, profile)
@@ -77,12 +80,21 @@ class Mmd:
         excess = np.where(fresh >= _FEWEST_FRESH, np.maximum(squared, 0) / noise, 0)
         levels = excess / np.array(firing)[:, None]
         level = levels.max(axis=0)
-        quiet = (excess[_LENGTHS.index(RECENT)] < calm) & (level < 1)
+        recent = _LENGTHS.index(RECENT)
+        quiet = list(map(self._is_quiet, level.tolist(), levels[recent].tolist(), (excess[recent] < calm).tolist()))
         onset = np.maximum(np.array(blocks.ends) - WINDOW, 0)
         for block in np.flatnonzero(level >= 1):
             last = len(history) - len(new) + block + 1
             onset[block] = blocks.ends[block] - BLOCK * _changed_blocks(history[max(last - WINDOW // BLOCK, 0) : last])
-        return Readings(level.tolist(), quiet.tolist(), onset.tolist())
+        return Readings(level.tolist(), quiet, onset.tolist())
+
+    def _is_quiet(self, level: float, recent_level: float, calm: bool) -> bool:
+        """Real traffic always differs a little from the reference. Falling back to that from far above is quiet too."""
+        if level >= 1:
+            self.peak = level if self.was_quiet else max(self.peak, level)
+        quiet = level < 1 and (calm or recent_level < min(self.peak / 4, 0.75))
+        self.was_quiet = quiet or (self.was_quiet and level < 1)
+        return quiet
 
 
 def _changed_blocks(history: NDArray[np.int64]) -> int:

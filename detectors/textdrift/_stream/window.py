@@ -69,12 +69,15 @@ class Window:
         return replace(self, rows=replace(self.rows, text=np.where(fits, self.rows.text, np.array(None))))
 
     def clumping(self) -> float:
-        """The mean size of a row's conversation: the most by which conversations can multiply a variance."""
-        keys = self.rows.conversation[self.fresh]
-        sizes = np.unique(keys[keys != 0], return_counts=True)[1]
+        """The most by which conversations can multiply a variance: the mean size of a row's conversation.
+
+        It is taken over the whole window or its last step, whichever is larger.
+        """
+        keys, key_of, sizes = np.unique(self.rows.conversation[self.fresh], return_inverse=True, return_counts=True)
         # A key on a tenth of the window names a tenant or a default, and must not blind the tests.
-        sizes = sizes[sizes <= WINDOW // 10]
-        return 1 + float(sizes @ (sizes - 1)) / max(len(keys), 1)
+        real = (keys != 0) & (sizes <= WINDOW // 10)
+        counts = sizes, np.bincount(key_of[-STEP:], minlength=len(keys))
+        return 1 + max(float(count[real] @ (count[real] - 1)) / max(int(count.sum()), 1) for count in counts)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,99 @@
+"""The monitor as a piece of machinery: batches, snapshots, bad input and bounds."""
+
+import random
+
+import numpy as np
+import pytest
+
+from textdrift import BaselineError, DriftEvent, InputError, Monitor, MonitorSettings, Observations, SampleSet, Summary
+
+
+@pytest.fixture
+def stream(corpus, draw):
+    usual = corpus.held_out
+    return (
+        draw(1_500, usual)
+        + draw(2_500, usual, corpus.novel, 0.3)
+        + draw(1_000, usual, ["help"], 0.5)
+        + draw(3_533, usual)
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_outputs_do_not_depend_on_batches_or_restarts(shop, stream, seed):
+    rng, settings = random.Random(seed), MonitorSettings(sample_every=1_111)
+    keys = [rng.choice((None, row // 3)) if seed and 2_000 < row < 3_000 else None for row in range(len(stream))]
+    rows = shop.observe([text + " " + "and so on " * 40 * (seed == 2) for text in stream], conversations=keys)[1]
+    expected = Monitor(shop, settings).consume(rows)
+    assert {type(output) for output in expected} == {DriftEvent, SampleSet, Summary}
+
+    monitor, outputs = Monitor(shop, settings), []
+    while monitor.seen < len(rows):
+        batch = rows[monitor.seen : monitor.seen + rng.choice((0, 1, 49, 50, 333, 2_100))]
+        outputs += monitor.consume(Observations.from_bytes(batch.to_bytes()))
+        if rng.random() < 0.3:
+            monitor = Monitor.restore(shop, monitor.snapshot(), settings)
+    assert outputs == expected
+
+
+def test_update_gives_the_same_events_in_any_batches(shop, stream):
+    monitor = Monitor(shop)
+    pieces = [event for start in range(0, len(stream), 77) for event in monitor.update(stream[start : start + 77])]
+    whole = Monitor(shop).update(iter(stream))
+    assert (
+        [(event.type, event.seen, event.onset) for event in pieces] == [(e.type, e.seen, e.onset) for e in whole] != []
+    )
+
+
+def test_too_little_data_is_no_verdict(shop, corpus):
+    monitor = Monitor(shop)
+    monitor.update(corpus.held_out[: Monitor.MIN_TEXTS - 1])
+    assert monitor.summary is None
+    monitor.update(corpus.held_out[-1:])
+    assert monitor.summary.drift_active is False
+
+
+def test_unusable_texts_are_counted_and_positions_still_point_home(shop, corpus):
+    texts = [None, "", " ", 7, ["a"], "\ud800", *corpus.novel, *corpus.novel]
+    monitor = Monitor(shop)
+    (event,) = monitor.update(texts)
+    assert monitor.rejected == {"missing_text": 1, "empty_text": 2, "not_text": 2, "undecodable": 1}
+    assert monitor.seen == len(texts) - 6
+    assert all(texts[example.position][:10] == example.text[:10] for example in event.examples)
+
+
+def test_events_mask_private_values(shop, corpus):
+    (event,) = Monitor(shop).update([f"{text} zyxwvu@example.com, +44 20 7946 0958" for text in corpus.novel * 2])
+    assert all(example.text.endswith("[email], [number]") for example in event.examples)
+    assert "zyxwvu" not in repr(event)
+
+
+def test_snapshots_stay_small_under_long_strange_texts(shop):
+    rng, monitor = np.random.default_rng(0), Monitor(shop)
+    for count in (2_049, 2_000):
+        monitor.update("".join(map(chr, rng.integers(0x4E00, 0x5E00, 300))) for _ in range(count))
+        assert len(monitor.snapshot()) < 450_000
+
+
+def test_close_ends_the_open_episode(shop, corpus):
+    monitor = Monitor(shop)
+    assert monitor.close() == []
+    monitor.update(corpus.novel * 2)
+    assert [event.type for event in monitor.close()] == ["textdrift.drift.ended"]
+    assert monitor.summary.drift_active is False
+
+
+def test_a_snapshot_must_be_whole_and_of_this_baseline(shop, bank):
+    snapshot = Monitor(shop).snapshot()
+    with pytest.raises(BaselineError, match="damaged"):
+        Monitor.restore(shop, snapshot[:-1])
+    with pytest.raises(BaselineError, match=shop.id):
+        Monitor.restore(bank, snapshot)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"false_alarm_every": 0}, {"sample_every": 2.5}, {"min_share": 5}, {"min_share": float("nan")}]
+)
+def test_bad_settings_are_named(settings):
+    with pytest.raises(InputError, match=next(iter(settings))):
+        MonitorSettings(**settings)

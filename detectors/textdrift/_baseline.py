@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -13,20 +13,25 @@ import xxhash
 from numpy.typing import ArrayLike, NDArray
 
 from . import _baseline_file, _fitting
+from ._arrays import Floats
+from ._batch.anchor import Anchor
 from ._encoders.lexer import Lexer, Tokens
 from ._errors import InputError
+from ._explanation import Explanation, contributions
 from ._info import BaselineInfo, describe
 from ._masking import excerpt
 from ._model import Calibration, Model
 from ._observations import Observations, carried
 from ._packing import checksum, pack, stored, unpack
 from ._parallel import in_order, serial_blas
+from ._probabilities import entropies
 from ._progress import Progress, silent
-from ._reference import gather
+from ._recipe import STATIC, Recipe, make_plan
+from ._reference import gather, number
 from ._scores import DetectorScores, Scores
 from ._stream.compression import Compression
 from ._stream.profile import Profile
-from ._texts import as_list, reject_reason
+from ._texts import MAX_CHARACTERS, as_list, reject_reason
 
 _CHUNK = 512
 
@@ -40,6 +45,9 @@ class _Content:
     calibration: Calibration
     compression: Compression
     profile: Profile
+    anchor: Anchor
+    limits: dict[str, float] | None
+    """The three-sigma thresholds, if they decide which texts have drifted."""
 
 
 class Baseline:
@@ -52,7 +60,9 @@ class Baseline:
         """A hash of the content."""
         self.info = msgspec.json.decode(content.info, type=BaselineInfo)
         self.detectors = tuple(content.model.detectors)
+        self.needs_probabilities = "probabilities" in self.detectors
         self.profile = content.profile
+        self.anchor = content.anchor
 
     def __repr__(self) -> str:
         return f"<Baseline {self.id} of {self.info.texts:,} texts>"
@@ -64,7 +74,10 @@ class Baseline:
         labels: Iterable[Any] | None = None,
         *,
         conversations: Iterable[Any] | None = None,
-        encoder: str = _fitting.STATIC,
+        probabilities: Iterable[Any] | None = None,
+        preset: str | None = None,
+        recipe: Recipe | None = None,
+        encoder: str | None = None,
         teacher: str | None = None,
         replay: bool = False,
         seed: int = 0,
@@ -76,21 +89,36 @@ class Baseline:
             texts: The reference. From more than 24,000, a uniform sample is taken.
             labels: Each text's class, or None where it has none.
             conversations: Each text's conversation key, if the reference holds whole conversations.
-            encoder: "static", or a sentence encoder's Hub name or folder, which is then run on every text.
+            probabilities: What your own classifier predicted for each text, in a form that `entropy_of` reads. Their
+                entropy becomes a detector, and later texts must come with theirs.
+            preset: "paper" for the parts that DriftWatch published.
+            recipe: Single parts and their settings, which override the preset's.
+            encoder: "static", or a sentence encoder's Hub name or folder, which is then run on every text. With
+                "torch:" before it, the model runs on torch, and on a GPU if there is one.
             teacher: The model that the static encoder learns from. By default the reference's language decides.
             replay: Whether the texts are in time order, to be tested for drift among themselves.
             seed: The same texts and seed give the same baseline on the same machine.
             progress: Called with a stage's name, the steps done and the steps in all.
         """
-        if teacher is not None and encoder != _fitting.STATIC:
+        recipe, own = recipe or Recipe(), probabilities is not None
+        encoder = make_plan(preset, encoder, recipe, False, own).encoder
+        if teacher is not None and encoder != STATIC:
             raise InputError(f"only the static encoder has a teacher; got the encoder {encoder!r}")
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more; got {seed!r}")
-        reference = gather(texts, labels, conversations, int(seed))
-        fitted = _fitting.fit(reference, encoder, teacher, int(seed), progress or silent)
-        info = msgspec.json.encode(describe(reference, fitted, encoder, replay))
+        reference = gather(texts, labels, conversations, int(seed), probabilities)
+        plan = make_plan(preset, encoder, recipe, bool(number(reference.labels).max() > 0), own)
+        fitted = _fitting.fit(reference, plan, teacher, int(seed), progress or silent)
+        info = msgspec.json.encode(describe(reference, fitted, replay))
         content = _Content(
-            info, fitted.tokenizer_json, fitted.model, fitted.calibration, fitted.compression, fitted.profile
+            info,
+            fitted.tokenizer_json,
+            fitted.model,
+            fitted.calibration,
+            fitted.compression,
+            fitted.profile,
+            fitted.anchor,
+            fitted.limits,
         )
         return cls(content, pack(content))
 
@@ -103,15 +131,31 @@ class Baseline:
         packed = _baseline_file.read(Path(path))
         return cls(unpack(packed, _Content, f"the baseline {path}"), packed)
 
-    def score(self, texts: Iterable[str]) -> Scores:
+    def score(self, texts: Iterable[str], *, probabilities: Iterable[Any] | None = None) -> Scores:
         """Score each text. Raises `InputError` for one that `reject_reason` refuses."""
-        return self._score(as_list(texts, "texts"))[0]
+        return self._score(as_list(texts, "texts"), probabilities)[0]
+
+    def explain(self, text: str, *, probabilities: Any = None) -> Explanation:
+        """Score one text, and give each word's contribution. Only the first 2,000 characters are read."""
+        if reason := reject_reason(text):
+            raise InputError(f"the text cannot be explained ({reason}); give one text that is not blank")
+        scores = self.score([text], probabilities=None if probabilities is None else [probabilities])
+        with serial_blas():
+            words = contributions(text[:MAX_CHARACTERS], self._lexer, self._content.model, self._content.calibration)
+        return Explanation(float(scores.score[0]), float(scores.p_value[0]), bool(scores.drifted[0]), words)
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """Return the encoder's embedding of each text, of length 1."""
+        texts = as_list(texts, "texts")
+        _require_usable(texts)
+        return self._content.model.encoder(self._lexer(texts))
 
     def observe(
         self,
         texts: Iterable[str],
         *,
         conversations: Iterable[Any] | None = None,
+        probabilities: Iterable[Any] | None = None,
         source: ArrayLike = 0,
         position: ArrayLike | None = None,
     ) -> tuple[Scores, Observations]:
@@ -120,7 +164,7 @@ class Baseline:
         `source` and `position` say where each text came from, and come back in the monitor's outputs.
         """
         texts = as_list(texts, "texts")
-        scores, fingerprint, vector = self._score(texts)
+        scores, fingerprint, vector = self._score(texts, probabilities)
         count = len(texts)
         positions = np.arange(count) if position is None else np.full(count, position, np.int64)
         keys = np.zeros(count, np.uint64)
@@ -133,10 +177,21 @@ class Baseline:
         sources = np.full(count, source, np.int32)
         return scores, Observations(sources, positions, fingerprint, keys, p_value, vector, shown)
 
-    def _score(self, texts: list[Any]) -> tuple[Scores, NDArray[np.uint64], NDArray[np.int8]]:
-        if any(map(reject_reason, texts)):
-            row, reason = next((row, reason) for row, text in enumerate(texts) if (reason := reject_reason(text)))
-            raise InputError(f"texts[{row}] cannot be scored ({reason}); filter with textdrift.reject_reason")
+    def _own_entropy(self, probabilities: Iterable[Any] | None, count: int) -> Floats | None:
+        if not (self.needs_probabilities and count):
+            return None
+        if probabilities is None:
+            raise InputError(
+                "this baseline was fitted with your model's probabilities, so each text needs its own; "
+                "give --probabilities-field, or `probabilities` in Python"
+            )
+        return entropies(as_list(probabilities, "probabilities", count))
+
+    def _score(
+        self, texts: list[Any], probabilities: Iterable[Any] | None
+    ) -> tuple[Scores, NDArray[np.uint64], NDArray[np.int8]]:
+        _require_usable(texts)
+        own = self._own_entropy(probabilities, len(texts))
         model, calibration, count = self._content.model, self._content.calibration, len(texts)
         raw = np.empty((len(self.detectors), count), np.float32)
         fingerprint, cut = np.empty(count, np.uint64), np.empty(count, bool)
@@ -145,7 +200,7 @@ class Baseline:
         def score_chunk(job: tuple[slice, Tokens]) -> None:
             rows, tokens = job
             embedding = model.encoder(tokens)
-            raw[:, rows] = model.raw_scores(texts[rows], tokens, embedding)
+            raw[:, rows] = model.raw_scores(texts[rows], tokens, embedding, None if own is None else own[rows])
             vector[rows] = self._content.compression(embedding)
             fingerprint[rows], cut[rows] = tokens.fingerprint, tokens.cut
 
@@ -156,7 +211,18 @@ class Baseline:
         standard = calibration.scores(raw)
         score, p_value = standard.astype(np.float64), calibration.p_values(standard)
         detectors = {name: DetectorScores(score[row], p_value[row]) for row, name in enumerate(self.detectors, 1)}
-        return Scores(score[0], p_value[0], detectors, cut), fingerprint, vector
+        beyond = None
+        if (limits := self._content.limits) is not None:
+            for name, limit in limits.items():
+                detectors[name] = replace(detectors[name], beyond_limit=detectors[name].score > limit)
+            beyond = np.logical_or.reduce([detector.drifted for detector in detectors.values()])
+        return Scores(score[0], p_value[0], detectors, cut, beyond_limit=beyond), fingerprint, vector
+
+
+def _require_usable(texts: list[Any]) -> None:
+    if any(map(reject_reason, texts)):
+        row, reason = next((row, reason) for row, text in enumerate(texts) if (reason := reject_reason(text)))
+        raise InputError(f"texts[{row}] cannot be scored ({reason}); filter with textdrift.reject_reason")
 
 
 def _hash_key(key: object) -> int:

@@ -14,4 +14,4 @@ class BaselineError(TextdriftError):
 
 
 class ModelError(TextdriftError):
-    """A sentence encoder that cannot be fetched or run."""
+    """A model that cannot be fetched or run, or an extra that is not installed."""

@@ -3,20 +3,21 @@
 The reference is cut into folds. Each is scored by a model, encoder included, that was fitted without it, so every
 text helps to calibrate. The baseline keeps one of those models. One fitted on the whole reference would find fresh
 texts less strange than the calibration expects, which hides several points of drifted share.
+
+A detector that is costly to train has fewer, larger folds, and the models share its copies.
 """
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _language
 from ._arrays import Floats, cluster
+from ._batch.anchor import Anchor
 from ._detectors.base import Batch, Detector, Training
-from ._detectors.entropy import Entropy
-from ._detectors.neighbours import Neighbours
-from ._detectors.syntactic import Syntactic
-from ._detectors.vae import LinearVae
+from ._detectors.catalogue import FOLDS, PARTS, require_parts
 from ._encoders import hub
 from ._encoders.lexer import Lexer
 from ._encoders.teaching import Lesson, teach
@@ -25,29 +26,29 @@ from ._model import Calibration, Model
 from ._observations import Observations
 from ._parallel import in_order, serial_blas
 from ._progress import Progress
+from ._recipe import STATIC, THREE_SIGMA, Plan, role
 from ._reference import Reference, number, require_enough
 from ._stream.compression import Compression, cross_fit
 from ._stream.profile import Profile
 from ._topics import group
 from ._words import Vocabulary
 
-STATIC = "static"
-_FOLDS = 12
 _PROTOTYPES = 1024
 _PROTOTYPES_WITH_TRANSFORMER = 2048  # beside a transformer, they cost nothing
 _ENGLISH_ENOUGH = 0.85
-# In the order syntactic, vae, entropy, neighbours.
-_WEIGHTS_WITH_LABELS = (0.33, 0.02, 1.0, 0.08)
-_WEIGHTS_WITHOUT = (0.55, 0.05, 0.7, 0.6)
+_WITH_THREE_SIGMA = ("syntactic", "vae")
 
 
 @dataclass(frozen=True)
 class Fitted:
+    plan: Plan
     tokenizer_json: str
     model: Model
     calibration: Calibration
     compression: Compression
     profile: Profile
+    anchor: Anchor
+    limits: dict[str, float] | None
     teacher: str
     languages: dict[str, float]
     classes: int
@@ -62,16 +63,44 @@ def _assign_folds(conversations: NDArray[np.intp], rng: np.random.Generator) -> 
     # A key that covers much of the reference names a tenant or a default, not a conversation.
     alone = (conversations < 0) | (sizes > 0.1 * len(conversations))
     _, unit = np.unique(np.where(alone, -1 - np.arange(len(alone)), conversations), return_inverse=True)
-    return rng.permutation(unit.max() + 1)[unit] % _FOLDS, float(np.where(alone, 1, sizes).mean())
+    return rng.permutation(unit.max() + 1)[unit] % FOLDS, float(np.where(alone, 1, sizes).mean())
+
+
+def _class_names(classes: NDArray[np.intp], labels: list[object] | None) -> list[str]:
+    """Name each text's class by the commonest label in it, or else by its number."""
+    names = {number: str(number) for number in classes.tolist()}
+    if labels is not None:
+        given = zip(classes.tolist(), labels, number(labels), strict=True)
+        pairs = Counter((group, str(label).strip()) for group, label, known in given if known >= 0)
+        names.update(pair for pair, _ in reversed(pairs.most_common()))
+    return [names[number] for number in classes.tolist()]
 
 
 class _Trainer:
-    def __init__(self, texts: list[str], lesson: Lesson, labels: NDArray[np.intp], rng: np.random.Generator) -> None:
-        self._texts, self._lesson = texts, lesson
-        self.groupings, self.labelled = group(lesson.embedding, labels, rng)
+    def __init__(
+        self,
+        plan: Plan,
+        reference: Reference,
+        distinct: NDArray[np.intp],
+        lesson: Lesson,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> None:
+        self._plan, self._lesson, self._progress = plan, lesson, progress
+        self._texts = [reference.texts[row] for row in distinct]
+        self._own_entropy = np.array(reference.own_entropy, np.float32)[distinct]
+        self.groupings, self.labelled = group(lesson.embedding, number(reference.labels)[distinct], rng)
+        labels = [reference.labels[row] for row in distinct] if self.labelled else None
+        self._class_names = _class_names(self.groupings[0], labels)
         self._is_word = lesson.lexer.word_tokens()
+        self.folds, self.conversation_size = _assign_folds(number(reference.conversations)[distinct], rng)
+        self._shared: dict[tuple[str, int], Detector] = {}
 
-    def fit(self, rows: NDArray[np.intp], rng: np.random.Generator) -> Model:
+    def _seen(self, fold: int, folds: int) -> NDArray[np.intp]:
+        """The rows that a part with so many `folds` learns from, in the model that leaves out `fold`."""
+        return np.flatnonzero(self.folds % folds != fold % folds)
+
+    def _training(self, rows: NDArray[np.intp], rng: np.random.Generator) -> Training:
         lesson = self._lesson
         # Detectors learn from the teacher's embeddings, which are a less noisy version of the encoder's.
         embedding = lesson.embedding[rows]
@@ -79,30 +108,53 @@ class _Trainer:
         prototypes, _ = cluster(embedding, count, rng, rounds=2)
         batch = Batch([self._texts[row] for row in rows], lesson.tokens[rows], embedding, prototypes)
         groupings = [np.unique(grouping[rows], return_inverse=True)[1] for grouping in self.groupings]
-        training = Training(batch, groupings, self.labelled, lesson.language, self._is_word)
-        detectors: dict[str, Detector] = {
-            "syntactic": Syntactic.fit(training),
-            "vae": LinearVae.fit(training),
-            "entropy": Entropy.fit(training),
-            "neighbours": Neighbours.fit(training),
-        }
-        return Model(lesson.fit_encoder(rows), prototypes, detectors)
+        names, recipe = [self._class_names[row] for row in rows], self._plan.recipe
+        return Training(
+            batch, groupings, self.labelled, lesson.language, self._is_word, names, recipe, rng, self._progress
+        )
 
-    def hold_out(self, held: NDArray[np.bool_], rng: np.random.Generator) -> tuple[Model, Floats, Floats]:
-        """Return a model of the texts that are not `held`, and its embeddings and raw scores of those that are."""
-        model, rows = self.fit(np.flatnonzero(~held), rng), np.flatnonzero(held)
-        embedding = self._lesson.embed(model.encoder, rows)
-        raw = model.raw_scores([self._texts[row] for row in rows], self._lesson.tokens[rows], embedding)
-        return model, embedding, raw
+    def fit_costly(self, rng: np.random.Generator) -> None:
+        """Train the shared detectors one at a time, since torch uses every core for each."""
+        for name in self._plan.detectors:
+            if (part := PARTS[name]).folds < FOLDS:
+                for fold in np.unique(self.folds % part.folds).tolist():
+                    self._shared[name, fold] = part.fit(self._training(self._seen(fold, part.folds), rng))
+
+    def _score(self, model: Model, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
+        embedding, texts = self._lesson.embed(model.encoder, rows), [self._texts[row] for row in rows]
+        return embedding, model.raw_scores(texts, self._lesson.tokens[rows], embedding, self._own_entropy[rows])
+
+    def hold_out(self, fold: int, rng: np.random.Generator) -> tuple[Model, Floats, Floats]:
+        """Return a model of the texts outside `fold`, and its embeddings and raw scores of those inside."""
+        rows = self._seen(fold, FOLDS)
+        training = self._training(rows, rng)
+        detectors = {
+            role(name): self._shared.get((name, fold % PARTS[name].folds)) or PARTS[name].fit(training)
+            for name in self._plan.detectors
+        }
+        model = Model(self._lesson.fit_encoder(rows), training.batch.prototypes, detectors)
+        return model, *self._score(model, np.flatnonzero(self.folds == fold))
+
+    def three_sigma(self, model: Model, fold: int, calibration: Calibration) -> dict[str, float]:
+        """DriftWatch's thresholds: three standard deviations beyond the mean score of a detector's training texts."""
+        limits = {}
+        for row, name in enumerate(self._plan.detectors):
+            if (key := role(name)) in _WITH_THREE_SIGMA:
+                alone = replace(model, detectors={key: model.detectors[key]})
+                _, (raw,) = self._score(alone, self._seen(fold, PARTS[name].folds))
+                limit = (raw.mean() + 3 * raw.std() - calibration.centre[row]) / calibration.spread[row]
+                limits[key] = float(limit[0])
+        return limits
 
 
 @serial_blas()
-def fit(reference: Reference, encoder: str, teacher: str | None, seed: int, progress: Progress) -> Fitted:
+def fit(reference: Reference, plan: Plan, teacher: str | None, seed: int, progress: Progress) -> Fitted:
     rng = np.random.default_rng(seed)
     progress("Loading the model", 0, 1)
+    require_parts(plan)
     languages = _language.identify(list(dict.fromkeys(reference.texts)))
     usual = hub.ENGLISH if languages.get("en", 0) >= _ENGLISH_ENOUGH else hub.MULTILINGUAL
-    files = hub.ModelFiles((teacher or usual) if encoder == STATIC else encoder)
+    files = hub.ModelFiles((teacher or usual) if plan.encoder == STATIC else plan.encoder)
     lexer = Lexer(files.tokenizer_json)
     progress("Loading the model", 1, 1)
 
@@ -111,36 +163,52 @@ def fit(reference: Reference, encoder: str, teacher: str | None, seed: int, prog
     )
     require_enough(len(first), "distinct texts (ignoring case, ids, numbers and URLs)")
     texts = [reference.texts[row] for row in first]
-    lesson = teach(files, lexer, texts, languages, encoder == STATIC, progress)
-    trainer = _Trainer(texts, lesson, number(reference.labels)[first], rng)
+    lesson = teach(files, lexer, texts, languages, plan.encoder == STATIC, progress)
+    trainer = _Trainer(plan, reference, first, lesson, rng, progress)
+    trainer.fit_costly(rng)
 
-    conversations = number(reference.conversations)
-    folds, conversation_size = _assign_folds(conversations[first], rng)
     embedding = np.empty_like(lesson.embedding)
-    raw = np.empty((len(_WEIGHTS_WITHOUT), len(texts)), np.float32)
-    jobs = [(folds == fold, rng.spawn(1)[0]) for fold in np.unique(folds)]
+    raw = np.empty((len(plan.detectors), len(texts)), np.float32)
+    jobs = [(fold, rng.spawn(1)[0]) for fold in np.unique(trainer.folds).tolist()]
+    held = [trainer.folds == fold for fold, _ in jobs]
     progress("Fitting and calibrating", 0, len(jobs))
     for done, result in enumerate(in_order(lambda job: trainer.hold_out(*job), jobs, len(jobs))):
-        held = jobs[done][0]
-        model, embedding[held], raw[:, held] = result
+        model, embedding[held[done]], raw[:, held[done]] = result
         progress("Fitting and calibrating", done + 1, len(jobs))
 
-    calibration = Calibration.fit(raw, _WEIGHTS_WITH_LABELS if trainer.labelled else _WEIGHTS_WITHOUT)
+    calibration = Calibration.fit(raw, [PARTS[name].weights[not trainer.labelled] for name in plan.detectors])
+    limits = trainer.three_sigma(model, jobs[-1][0], calibration) if plan.threshold == THREE_SIGMA else None
     p_value = calibration.p_values(calibration.scores(raw))[0].astype(np.float32)
     fingerprint = lesson.tokens.fingerprint
     vocabulary = Vocabulary.fit([mask(text) for text in texts])
-    compression, vector = cross_fit(embedding, [held for held, _ in jobs])
-    profile = Profile.fit(vector, p_value, fingerprint, copies, conversation_size, vocabulary, rng)
+    compression, vector = cross_fit(embedding, held)
+    profile = Profile.fit(vector, p_value, fingerprint, copies, trainer.conversation_size, vocabulary, rng)
+    profile = replace(profile, sampler=plan.sampler)
+    # A message that the reference repeats will come again, and will meet an encoder that has seen it.
+    as_served, repeated = vector.copy(), np.flatnonzero(copies > 1)
+    as_served[repeated] = compression(lesson.embed(model.encoder, repeated))
+    anchor = Anchor(as_served[copy_of], len(copy_of) / trainer.conversation_size)
     held_out = Observations(
         source=np.zeros(len(copy_of), np.int32),
         position=np.arange(len(copy_of)),
         fingerprint=fingerprint[copy_of],
-        conversation=(conversations + 1).astype(np.uint64),
+        conversation=(number(reference.conversations) + 1).astype(np.uint64),
         p_value=p_value[copy_of],
         vector=vector[copy_of],
         text=np.full(len(copy_of), None),
     )
     classes = int(trainer.groupings[0].max()) + 1 if trainer.labelled else 0
     return Fitted(
-        lesson.tokenizer_json, model, calibration, compression, profile, files.name, languages, classes, held_out
+        plan,
+        lesson.tokenizer_json,
+        model,
+        calibration,
+        compression,
+        profile,
+        anchor,
+        limits,
+        files.address,
+        languages,
+        classes,
+        held_out,
     )

@@ -19,6 +19,8 @@ class BaselineInfo(Struct, frozen=True):
     languages: tuple[str, ...]
     encoder: str
     teacher: str
+    threshold: str
+    sampler: str
     smallest_share: float
     """The smallest share of traffic on a related new topic that default settings find within 10,000 texts."""
     smallest_share_with_4x: float
@@ -27,7 +29,7 @@ class BaselineInfo(Struct, frozen=True):
     """Whether the reference, replayed in order, drifts from itself; None if it was not replayed."""
 
 
-def describe(reference: Reference, fitted: Fitted, encoder: str, replay: bool) -> BaselineInfo:
+def describe(reference: Reference, fitted: Fitted, replay: bool) -> BaselineInfo:
     profile = fitted.profile
     return BaselineInfo(
         texts=reference.usable,
@@ -35,8 +37,10 @@ def describe(reference: Reference, fitted: Fitted, encoder: str, replay: bool) -
         distinct=len(profile.p_value),
         classes=fitted.classes,
         languages=tuple(fitted.languages),
-        encoder=encoder,
+        encoder=fitted.plan.encoder,
         teacher=fitted.teacher,
+        threshold=fitted.plan.threshold,
+        sampler=fitted.plan.sampler,
         smallest_share=smallest_share(profile.size),
         smallest_share_with_4x=smallest_share(4 * profile.size),
         own_drift=drifts_within(fitted.held_out, profile) if replay else None,

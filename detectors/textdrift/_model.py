@@ -20,9 +20,9 @@ class Model:
     prototypes: Floats
     detectors: dict[str, Detector]
 
-    def raw_scores(self, texts: Sequence[str], tokens: Tokens, embedding: Floats) -> Floats:
+    def raw_scores(self, texts: Sequence[str], tokens: Tokens, embedding: Floats, own_entropy: Floats | None) -> Floats:
         """Detectors by texts."""
-        batch = Batch(texts, tokens, embedding, self.prototypes)
+        batch = Batch(texts, tokens, embedding, self.prototypes, own_entropy)
         return np.array([detector(batch) for detector in self.detectors.values()], np.float32)
 
 

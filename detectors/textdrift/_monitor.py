@@ -9,12 +9,15 @@ from typing import Any, Protocol, Self
 import msgspec
 import numpy as np
 
+from . import _extras
 from ._baseline import Baseline
 from ._errors import BaselineError
 from ._observations import Observations
 from ._outputs import DriftEvent, Output, SampleSet, Summary
 from ._packing import pack, stored, unpack
 from ._parallel import serial_blas
+from ._probabilities import reject_reasons
+from ._recipe import UMAP
 from ._scores import FLAG_LEVEL
 from ._stream import mmd, picture
 from ._stream.episodes import Episodes, Moment
@@ -24,7 +27,8 @@ from ._stream.profile import Profile
 from ._stream.settings import MonitorSettings
 from ._stream.share import new_share
 from ._stream.window import BLOCK, STEP, WINDOW, Advance, Readings, Window
-from ._texts import as_iterable, as_list, reject_reason
+from ._texts import as_iterable, as_list
+from ._umap_sampler import PURPOSE
 
 TESTS = ("novelty", "mmd", "flood")
 _SUMMARY_EVERY = 500
@@ -56,6 +60,8 @@ class Monitor:
     """There is no verdict on fewer texts."""
 
     def __init__(self, baseline: Baseline, settings: MonitorSettings | None = None) -> None:
+        if baseline.profile.sampler == UMAP:
+            _extras.require(PURPOSE, "umap")
         self.baseline = baseline
         self.settings = settings or MonitorSettings()
         self.rejected: Counter[str] = Counter()
@@ -74,20 +80,34 @@ class Monitor:
         summary: Summary | None = msgspec.json.decode(self._state.summary, type=Summary | None)
         return summary
 
-    def update(self, texts: Iterable[str], conversations: Iterable[Any] | None = None) -> list[DriftEvent]:
+    def update(
+        self,
+        texts: Iterable[str],
+        conversations: Iterable[Any] | None = None,
+        probabilities: Iterable[Any] | None = None,
+    ) -> list[DriftEvent]:
         """Score the next texts and return the events that they raise. Unusable texts are skipped and counted."""
-        keys = None
+        keys = given = None
         if conversations is not None:
             texts = as_list(texts, "texts")
             keys = iter(as_list(conversations, "conversations", len(texts)))
+        if probabilities is not None:
+            texts = as_list(texts, "texts")
+            given = iter(as_list(probabilities, "probabilities", len(texts)))
         remaining = iter(as_iterable(texts, "texts"))
         events: list[DriftEvent] = []
         while chunk := list(islice(remaining, _CHUNK)):
-            reasons = list(map(reject_reason, chunk))
+            own = None if given is None else list(islice(given, len(chunk)))
+            reasons = reject_reasons(chunk, own)
             usable = [not reason for reason in reasons]
             position = self.seen + self.rejected.total() + np.flatnonzero(usable)
             chunk_keys = None if keys is None else compress(list(islice(keys, len(chunk))), usable)
-            _, rows = self.baseline.observe(compress(chunk, usable), conversations=chunk_keys, position=position)
+            _, rows = self.baseline.observe(
+                compress(chunk, usable),
+                conversations=chunk_keys,
+                probabilities=own and compress(own, usable),
+                position=position,
+            )
             self.rejected.update(filter(None, reasons))
             events += (output for output in self._consume(rows, periodic=False) if isinstance(output, DriftEvent))
         return events

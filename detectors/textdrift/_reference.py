@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InputError
+from ._probabilities import entropy_of
 from ._texts import MAX_CHARACTERS, as_iterable, reject_reason
 
 MIN_REFERENCE = 100
@@ -24,23 +25,31 @@ class Reference:
     texts: list[str]
     labels: list[Any]
     conversations: list[Any]
+    own_entropy: list[Any]
     usable: int
     rejected: int
 
 
 def gather(
-    texts: Iterable[Any], labels: Iterable[Any] | None, conversations: Iterable[Any] | None, seed: int
+    texts: Iterable[Any],
+    labels: Iterable[Any] | None,
+    conversations: Iterable[Any] | None,
+    seed: int,
+    probabilities: Iterable[Any] | None = None,
 ) -> Reference:
     """Read the columns once, keeping a uniform sample in bounded memory."""
     given = {"texts": as_iterable(texts, "texts"), "labels": labels, "conversations": conversations}
+    given["probabilities"] = (
+        None if probabilities is None else map(entropy_of, as_iterable(probabilities, "probabilities"))
+    )
     columns = {name: as_iterable(column, name) for name, column in given.items() if column is not None}
     rng = random.Random(seed)
     kept: list[tuple[int, dict[str, Any]]] = []
     usable = rejected = 0
     for row in zip_longest(*columns.values(), fillvalue=_END):
-        if row[0] is _END or row[-1] is _END or row[len(row) // 2] is _END:
+        if any(value is _END for value in row):
             raise InputError(f"{' and '.join(columns)} must have the same length")
-        if reject_reason(row[0]):
+        if reject_reason(row[0]) or (probabilities is not None and row[-1] is None):
             rejected += 1
             continue
         slot = usable if usable < MAX_REFERENCE else int(rng.random() * (usable + 1))
@@ -50,7 +59,7 @@ def gather(
     require_enough(usable, "usable texts")
     kept.sort(key=lambda item: item[0])
     sample = ([row.get(name) for _, row in kept] for name in given)
-    return Reference(next(sample), next(sample), next(sample), usable, rejected)  # type: ignore[arg-type]
+    return Reference(next(sample), next(sample), next(sample), next(sample), usable, rejected)  # type: ignore[arg-type]
 
 
 def require_enough(count: int, what: str) -> None:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from .._arrays import Floats
 from .._encoders.lexer import Tokens
+from .._progress import Progress
+from .._recipe import Recipe
 
 SHARPNESS = 6.0
 
@@ -21,6 +23,12 @@ def kernel(points: Floats, prototypes: Floats) -> Floats:
     return np.exp(values, out=values)
 
 
+def entropy(probabilities: Floats) -> Floats:
+    """In nats, along the last axis."""
+    result: Floats = -(probabilities * np.log(np.maximum(probabilities, np.float32(1e-30)))).sum(axis=-1)
+    return result
+
+
 @dataclass(frozen=True)
 class Batch:
     """Texts in each form that a detector may want."""
@@ -29,6 +37,8 @@ class Batch:
     tokens: Tokens
     embedding: Floats
     prototypes: Floats
+    own_entropy: Floats | None = None
+    """Of the probabilities that the user's model gave, if they came with the texts."""
 
     @cached_property
     def wide(self) -> Floats:
@@ -53,6 +63,21 @@ class Training:
     """Each token's frequency in the language at large."""
     is_word: NDArray[np.bool_]
     """Whether each token holds a letter."""
+    class_names: list[str]
+    """Each text's label in the first grouping, or the number of its cluster."""
+    recipe: Recipe
+    rng: np.random.Generator
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Words:
+    """One text, split for an explanation."""
+
+    text: str
+    starts: NDArray[np.intp]
+    tokens: Tokens
+    """A row for each word."""
 
 
 class Detector(Protocol):

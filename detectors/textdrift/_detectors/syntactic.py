@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .._arrays import Floats, one_hot
 from .._encoders.static import token_weights
 from .._packing import stored
-from .base import Batch, Training
+from .base import Batch, Training, Words
 
 _UNSEEN_IN_LANGUAGE = 1e-7
 
@@ -34,6 +34,14 @@ class Syntactic:
         sums = batch.tokens.counts @ self._table
         score: Floats = -sums[:, :-1].max(axis=1) / (sums[:, -1] + 2)
         return score
+
+    def blame(self, words: Words) -> Floats:
+        """How badly the text's best topic explains each word: near 0 for a function word or a typical one."""
+        rows = self._table[words.tokens.ids]
+        weighted, content = rows[:, rows[:, :-1].sum(axis=0).argmax()], rows[:, -1]
+        surprise = content * np.logaddexp(0, -weighted / np.maximum(content, 1e-6))
+        blame: Floats = np.add.reduceat(surprise, words.tokens.starts[:-1])
+        return blame
 
     @classmethod
     def fit(cls, training: Training) -> "Syntactic":

@@ -4,7 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from .. import _extras
 from .._errors import ModelError
+from . import pretrained
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -12,24 +14,48 @@ _PINNED = {
     ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
-_SMALL_FILES = ["tokenizer.json", "config.json", "sentence_bert_config.json", "1_Pooling/config.json"]
+_SMALL_FILES = ["tokenizer.json", "config.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json"]
+_ON_TORCH = "torch:"
+_PLAIN_MODULES = ("Transformer", "Pooling", "Normalize")
 
 
 class ModelFiles:
     """One revision of a model. Its weights are downloaded when asked for, once."""
 
     def __init__(self, name: str, revision: str | None = None) -> None:
+        self.on_torch = name.startswith(_ON_TORCH)
+        name = name.removeprefix(_ON_TORCH)
         self._is_local = Path(name).is_dir()
         self.name = str(Path(name).resolve()) if self._is_local else name
+        self.address = _ON_TORCH * self.on_torch + self.name
+        """What opens the same model in the same way again."""
         self.revision = revision or _PINNED.get(name)
         self._folder = Path(self.name)
         if not self._is_local:
             self._folder = self._download(_SMALL_FILES)
             self.revision = self._folder.name
         tokenizer = self._folder / "tokenizer.json"
-        if not tokenizer.is_file():
-            raise ModelError(f"the model {name!r} has no tokenizer.json; choose a model saved with a fast tokenizer")
-        self.tokenizer_json = tokenizer.read_text("utf-8")
+        if tokenizer.is_file():
+            self.tokenizer_json = tokenizer.read_text("utf-8")
+        else:
+            _extras.require(f"the model {name!r} has no tokenizer.json, so it", "torch")
+            self.tokenizer_json = pretrained.convert_tokenizer(self.name, self.revision)
+
+    @property
+    def longest(self) -> int:
+        """The most tokens that the model reads."""
+        return int(self.settings("sentence_bert_config.json").get("max_seq_length") or 256)
+
+    @property
+    def pooling(self) -> str | None:
+        """Return "mean" or "cls", or None if more than that stands between the tokens' states and the embedding."""
+        path = self._folder / "modules.json"
+        modules = json.loads(path.read_bytes()) if path.is_file() else []
+        settings = self.settings("1_Pooling/config.json")
+        flags = [name.split("_")[2] for name, on in settings.items() if name.startswith("pooling_mode_") and on]
+        mode = settings.get("pooling_mode") or "+".join(flags) or "mean"
+        plain = mode in ("mean", "cls") and all(module["type"].endswith(_PLAIN_MODULES) for module in modules)
+        return str(mode) if plain else None
 
     def _download(self, files: list[str]) -> Path:
         from huggingface_hub import snapshot_download

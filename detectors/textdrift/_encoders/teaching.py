@@ -56,7 +56,7 @@ def teach(
     language = token_frequencies(languages, lexer, own_counts)
     embedding = unit_rows(transformer.embed(teacher_ids[tokens.ids], tokens.starts, "Embedding texts", progress))
     if not static:
-        encoder = TransformerEncoder(files.name, files.revision)
+        encoder = TransformerEncoder(files.address, files.revision)
         return Lesson(tokenizer_json, lexer, tokens, language, embedding, encoder, None)
 
     if pruned := prune(tokenizer_json, own_counts, language):

@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 from .._observations import stands_for
 from .._outputs import Sample, Span
+from .._recipe import UMAP
+from .._scores import FLAG_LEVEL
+from .._umap_sampler import umap_representatives
 from .flood import flooding
 from .profile import Profile
 from .sampler import representatives
@@ -24,9 +27,18 @@ def _with_text(window: Window) -> tuple[Window, NDArray[np.float64]]:
 
 def samples(window: Window, profile: Profile) -> tuple[Sample, ...]:
     part, weights = _with_text(window)
+    if profile.sampler == UMAP:
+        drifted = part.rows[(weights > 0) & (part.rows.p_value <= FLAG_LEVEL)]
+        return umap_representatives(drifted, drifted.vector.astype(np.float32), np.ones(len(drifted)), SAMPLES)
+    return unusual_representatives(part, weights, profile, SAMPLES)
+
+
+def unusual_representatives(
+    part: Window, weights: NDArray[np.float64], profile: Profile, count: int
+) -> tuple[Sample, ...]:
     # A popular message at its usual rate would crowd its one copy in the profile, and so look like an excess.
     usual = (profile.usual_share(part.rows.fingerprint) > 0) & ~part.fresh & ~flooding(part, profile)[0]
-    return representatives(part.rows[~usual], weights[~usual], profile, SAMPLES)
+    return representatives(part.rows[~usual], weights[~usual], profile, count)
 
 
 def words(window: Window, profile: Profile) -> tuple[str, ...]:

@@ -57,6 +57,7 @@ class Profile:
     popular_share: NDArray[np.float64]
     texts: int
     vocabulary: Vocabulary
+    sampler: str = "coverage"
 
     @classmethod
     def fit(

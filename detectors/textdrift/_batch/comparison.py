@@ -1,0 +1,101 @@
+"""Test whether a batch of texts comes from the reference's source."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from .._arrays import Floats, principal_axes
+from .._baseline import Baseline
+from .._errors import InputError
+from .._parallel import serial_blas
+from .._reference import MAX_REFERENCE
+from .._stream.share import drifted_share
+from .minibatch import MiniBatches, algorithm_1
+from .reading import Reading
+from .stretch import Stretches
+
+MIN_COMPARED = 50
+_BOOTSTRAPS = 1_999
+
+
+class Comparison(Struct, frozen=True):
+    texts: int
+    """Usable texts in the batch."""
+    cut: int
+    """How many of them were read only in part."""
+    mmd: float
+    null_median: float
+    """The MMD that chance alone typically gives."""
+    p_value: float
+    """The share of bootstrap draws that reach `mmd`, counting the batch itself as one. It is never 0."""
+    drifted_share: float
+    drifted_share_interval: tuple[float, float]
+    root_cause_rows: tuple[int, ...]
+    """The stretch of the batch that differs most, whether or not the difference is significant."""
+
+
+@serial_blas()
+def compare(
+    baseline: Baseline,
+    texts: Iterable[str],
+    *,
+    probabilities: Iterable[Any] | None = None,
+    mini_batches: MiniBatches | None = None,
+) -> Comparison:
+    """Run a bootstrap MMD test of `texts` against the reference. Unusable texts are skipped, but count as rows.
+
+    With `mini_batches`, the test is Algorithm 1 of Khaki et al.
+    """
+    reading = Reading(baseline, texts, probabilities, MAX_REFERENCE, with_text=False)
+    rng = np.random.default_rng(0)
+    if mini_batches is None:
+        mmd, null_median, p_value, rows = _test(baseline, reading, rng)
+    else:
+        mini_batches.require(len(baseline.anchor.vector), "the reference")
+        deque(reading, 0)
+        _require_enough(reading)
+        mini_batches.require(reading.count, "the batch")
+        outcome = algorithm_1(baseline.anchor.vector, reading.sample.vector, mini_batches, rng)
+        mmd, null_median, p_value = outcome.observed, outcome.null_median, outcome.p_value
+        rows = reading.sample.position[outcome.rows].tolist()
+    share = drifted_share(reading.window, baseline.profile)
+    interval = round(share.low, 4), round(share.high, 4)
+    return Comparison(
+        reading.count, reading.cut, mmd, null_median, p_value, round(share.value, 4), interval, tuple(rows)
+    )
+
+
+def _require_enough(reading: Reading) -> None:
+    if reading.count < MIN_COMPARED:
+        raise InputError(
+            f"too little data to compare: the batch has {reading.count:,} usable texts and the minimum is "
+            f"{MIN_COMPARED}; give more, or score them one by one"
+        )
+
+
+def _surprise(p_value: Floats) -> Floats:
+    return -np.log(np.maximum(p_value, np.float32(0.002)))
+
+
+def _test(baseline: Baseline, reading: Reading, rng: np.random.Generator) -> tuple[float, float, float, list[int]]:
+    """The distance between the two means of kernel features, against a Gaussian multiplier bootstrap of it."""
+    profile, anchor = baseline.profile, baseline.anchor
+    known = profile.features(anchor.vector)
+    centre = known.mean(axis=0, dtype=np.float64).astype(np.float32)
+    variances = principal_axes(np.cov(known.T), len(centre))[0].astype(np.float64)
+    # New topics that lie in many directions hardly move the mean, so a stretch is judged by its p-values too,
+    # scaled like one typical direction.
+    usual, variance = profile.moments(_surprise(profile.p_value))
+    scale = np.sqrt(variances @ variances / max(variances.sum() * variance, 1e-12))
+    stretches = Stretches(len(centre) + 1)
+    for rows in reading:
+        evidence = np.column_stack([profile.features(rows.vector) - centre, scale * (_surprise(rows.p_value) - usual)])
+        stretches.add(evidence, rows.position, rows.p_value)
+    _require_enough(reading)
+    mmd = float(np.linalg.norm(stretches.mean[:-1]))
+    null = np.sqrt(rng.chisquare(1, (_BOOTSTRAPS, len(variances))) @ variances * (1 / reading.count + 1 / anchor.size))
+    p_value = (1 + int((null >= mmd).sum())) / (1 + _BOOTSTRAPS)
+    return mmd, float(np.median(null)), p_value, stretches.worst(anchor.size)

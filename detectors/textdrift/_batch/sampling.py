@@ -1,0 +1,74 @@
+"""Pick the texts of a batch that are most worth labelling."""
+
+from collections import deque
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from .. import _extras
+from .._baseline import Baseline
+from .._errors import InputError
+from .._masking import excerpt
+from .._observations import CARRY_LEVEL
+from .._outputs import Sample
+from .._parallel import serial_blas
+from .._recipe import UMAP, Recipe
+from .._stream.picture import unusual_representatives
+from .._umap_sampler import PURPOSE, umap_representatives
+from .reading import Reading
+
+MAX_SAMPLES = 1_000
+_TRAFFIC = 8_000
+_CANDIDATES = 1_500
+_TRAFFIC_FOR_UMAP = 50_000
+_MOST_FOR_UMAP = 4_000
+
+
+@serial_blas()
+def sample(
+    baseline: Baseline,
+    texts: Iterable[str],
+    count: int,
+    *,
+    probabilities: Iterable[Any] | None = None,
+    sampler: str | None = None,
+) -> tuple[Sample, ...]:
+    """Return at most `count` distinct, masked representatives of what drifted, best first.
+
+    `position` is the place in `texts`, of which unusable ones are skipped. `sampler` overrides the baseline's.
+    """
+    if not isinstance(count, Integral) or not 1 <= count <= MAX_SAMPLES:
+        raise InputError(f"the number of samples must be from 1 to {MAX_SAMPLES:,}; got {count!r}")
+    published = (Recipe(sampler=sampler).sampler or baseline.info.sampler) == UMAP
+    if published:
+        _extras.require(PURPOSE, "umap")
+    reading = Reading(baseline, texts, probabilities, _TRAFFIC_FOR_UMAP if published else _TRAFFIC, with_text=True)
+    deque(reading, 0)
+    if not reading.count:
+        return ()
+    found = (_by_umap if published else _by_coverage)(baseline, reading, count)
+    scale = reading.count / len(reading.sample)
+    return tuple(replace(one, text=excerpt(one.text), size=round(one.size * scale)) for one in found)
+
+
+def _thinned(chosen: np.ndarray, most: int) -> np.ndarray:
+    """How many of the `chosen` rows each row stands for, once all but `most` of them are dropped."""
+    rows, weights = np.flatnonzero(chosen), np.zeros(len(chosen))
+    weights[np.random.default_rng(0).permutation(rows)[:most]] = max(len(rows) / most, 1)
+    return weights
+
+
+def _by_coverage(baseline: Baseline, reading: Reading, count: int) -> tuple[Sample, ...]:
+    strange = reading.sample.p_value <= CARRY_LEVEL
+    weights = _thinned(strange, _CANDIDATES) + _thinned(~strange, _CANDIDATES)
+    found = unusual_representatives(reading.window, weights, baseline.profile, count)
+    return tuple(one for one in found if one.importance > 0)
+
+
+def _by_umap(baseline: Baseline, reading: Reading, count: int) -> tuple[Sample, ...]:
+    weights = _thinned(reading.drifted, _MOST_FOR_UMAP)
+    rows = reading.sample[weights > 0]
+    return umap_representatives(rows, baseline.embed(rows.text), weights[weights > 0], count)

@@ -14,6 +14,7 @@ COPY --from=build /opt/textdrift /opt/textdrift
 ENV PATH=/opt/textdrift/bin:$PATH \
     PYTHONUNBUFFERED=1 \
     HF_HOME=/data/models \
+    ORT_DISABLE_TELEMETRY=1 \
     TEXTDRIFT__METRICS_HOST=0.0.0.0
 USER 10001:10001
 WORKDIR /data

@@ -234,17 +234,22 @@ tests:
               runbook: docs/alerts.md#textdriftlostoffsets
       - {alertname: TextdriftLostOffsets, eval_time: 12m}
 
-  - name: lag alerts when its sum grows, through a restart, and not when it drains, holds or is a few seconds' worth
+  - name: lag alerts when its sum grows, through a restart, and not when it drains, holds or is small
     interval: 1m
     input_series:
       - {series: 'textdrift_consumer_lag{monitor="m",instance="a"}', values: 0+500x19 stale _ 11000+500x18 0x20}
       - {series: 'textdrift_consumer_lag{monitor="m",instance="b"}', values: 0+500x40 0x20}
+      - {series: 'textdrift_consumer_lag{monitor="m",instance="c"}', values: 0x60}
+      - {series: 'textdrift_consumer_lag{monitor="small"}', values: 0+10x60}
       - {series: 'textdrift_consumer_lag{monitor="draining"}', values: 0x14 90000-2000x45}
       - {series: 'textdrift_consumer_lag{monitor="steady"}', values: 0x14 90000x45}
       - {series: 'textdrift_consumer_lag{monitor="fast"}', values: 0+1000x60}
       - {series: 'textdrift_messages_total{monitor="m"}', values: 0+600x60}
       - {series: 'textdrift_rejected_total{monitor="m"}', values: 0x60}
       - {series: 'textdrift_skipped_total{monitor="m"}', values: 0x60}
+      - {series: 'textdrift_messages_total{monitor="small"}', values: 0x60}
+      - {series: 'textdrift_rejected_total{monitor="small"}', values: 0x60}
+      - {series: 'textdrift_skipped_total{monitor="small"}', values: 0x60}
       - {series: 'textdrift_messages_total{monitor="draining"}', values: 0+6000x60}
       - {series: 'textdrift_rejected_total{monitor="draining"}', values: 0x60}
       - {series: 'textdrift_skipped_total{monitor="draining"}', values: 0x60}

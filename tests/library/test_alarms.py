@@ -154,3 +154,10 @@ def test_a_flood(bank, banking, draw, watch, known):
 def test_a_few_templates_together_are_a_flood(bank, banking, corpus, draw, watch):
     (started, *_) = watch(bank, draw(2_000, banking.held_out) + draw(3_000, banking.held_out, corpus.novel[:12], 0.24))
     assert started.seen <= 3_500
+
+
+def test_calm_from_before_the_onset_does_not_end_an_episode(shop, corpus, draw, watch):
+    usual = corpus.reference + corpus.held_out  # texts that were fitted on make traffic calmer than calm
+    for _ in range(20):
+        events = watch(shop, draw(1_500, usual) + draw(2_000, usual, corpus.novel, 0.25))
+        assert [event.type for event in events if event.type != UPDATED] == [STARTED]

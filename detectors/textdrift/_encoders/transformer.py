@@ -1,5 +1,6 @@
 """A sentence transformer, on ONNX Runtime where it can be: the static encoder's teacher, and an encoder itself."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -47,6 +48,7 @@ def _current(weight: str) -> str:
 
 
 def open_graph(model: bytes | str, pooling: str = "mean") -> Run:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or it reports usage to its maker; read once, on import
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -85,7 +85,7 @@ class Episodes:
             return self._start(moment, profile, settings) if moment.firing and moment.seen >= self.next_attempt else []
         episode = self.open
         episode.tests += [test for test in moment.firing if test not in episode.tests]
-        if not moment.quiet:
+        if not moment.quiet or moment.seen < episode.onset + RECENT:  # until then, quiet may be that of before
             episode.last_loud = moment.seen
         elif moment.seen - episode.last_loud > episode.patience:
             return [self.end(moment, profile)]

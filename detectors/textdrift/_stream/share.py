@@ -56,9 +56,9 @@ def new_share(p_value: NDArray[np.float32], rows: float, profile: Profile) -> Sh
 
 
 def _shifted_share(window: Window, usable: NDArray[np.bool_], rows: float, profile: Profile) -> Share:
-    """Find, on half of the blocks, the side of a plane that traffic has left; measure on the other half; swap."""
+    """Find, on half of the messages, the side of a plane that traffic has left; measure on the other half; swap."""
     features, reference = profile.features(window.rows.vector[usable]), profile.sample_features
-    odd = (np.flatnonzero(usable) // BLOCK % 2).astype(bool)
+    odd = (window.rows.fingerprint[usable] % 2).astype(bool)
     if min(odd.sum(), (~odd).sum()) < BLOCK // 2:
         return Share(0.0, 0.0, 0.0)
     found, usual = [], []
@@ -86,7 +86,7 @@ def drifted_share(window: Window, profile: Profile) -> Share:
 
     flood_share = excess / max(len(window) - (floods.sum() - excess), 1)
     flood = Share.around(flood_share, sqrt(flood_share * (1 - flood_share) / len(window)))
-    rows = float((usable & window.fresh).sum()) / window.clumping()
+    rows = len(np.unique(message_of[usable])) / window.clumping()
     if usable.sum() < BLOCK // 2 or rows < 1:
         return flood
     new = new_share(window.rows.p_value[usable], rows, profile)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import check, demo, fit, run, scan, score
+from .commands import check, compare, demo, explain, fit, run, sample, scan, score
 
 app = typer.Typer(
     help="Find out when text has stopped looking like its reference, how much of it changed, and what to label.",
@@ -20,6 +20,9 @@ app = typer.Typer(
 app.command("fit")(fit.command)
 app.command("score")(score.command)
 app.command("scan")(scan.command)
+app.command("compare")(compare.command)
+app.command("sample")(sample.command)
+app.command("explain")(explain.command)
 app.command("check")(check.command)
 app.command("run")(run.command)
 app.command("demo")(demo.command)

@@ -44,6 +44,13 @@ def say(line: str = "", style: str = "", *, indent: int = 0) -> None:
     _out.print(Text(" " * indent + printable(line), style))
 
 
+def say_styled(pieces: Iterable[tuple[str, str]]) -> None:
+    """Print texts, each in its own style, as one line on standard output. Pass users' text through `printable`."""
+    line = Text(" ").join(Text(text, style) for text, style in pieces)
+    line.rstrip()
+    _out.print(line)
+
+
 def write_lines(lines: Iterable[str]) -> None:
     """Print many lines on standard output, far faster than `say`. Pass any text in them through `printable`."""
     sys.stdout.write("".join(f"{line}\n" for line in lines))

@@ -33,13 +33,14 @@ class Source(Struct, kw_only=True, forbid_unknown_fields=True):
     text_field: str = "text"
     conversation_field: str | None = None
     conversation_key: bool = False
+    probabilities_field: str | None = None
     filter: dict[str, Scalar | list[Scalar]] = {}
 
     def __post_init__(self) -> None:
         if self.conversation_field and self.conversation_key:
             raise ValueError("give conversation_field or conversation_key, not both")
-        if self.format == "text" and (self.filter or self.conversation_field):
-            raise ValueError("plain text has no fields for filter or conversation_field")
+        if self.format == "text" and (self.filter or self.conversation_field or self.probabilities_field):
+            raise ValueError("plain text has no fields for filter, conversation_field or probabilities_field")
         self.topics = list(dict.fromkeys(self.topics))
 
 

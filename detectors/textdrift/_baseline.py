@@ -142,7 +142,9 @@ class Baseline:
         scores = self.score([text], probabilities=None if probabilities is None else [probabilities])
         with serial_blas():
             words = contributions(text[:MAX_CHARACTERS], self._lexer, self._content.model, self._content.calibration)
-        return Explanation(float(scores.score[0]), float(scores.p_value[0]), bool(scores.drifted[0]), words)
+        return Explanation(
+            float(scores.score[0]), float(scores.p_value[0]), bool(scores.drifted[0]), bool(scores.cut[0]), words
+        )
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """Return the encoder's embedding of each text, of length 1."""

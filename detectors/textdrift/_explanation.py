@@ -33,6 +33,8 @@ class Explanation(Struct, frozen=True):
     score: float
     p_value: float
     drifted: bool
+    cut: bool
+    """Whether only the start of the text was read."""
     words: tuple[WordContribution, ...]
 
 

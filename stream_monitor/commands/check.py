@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from . import kafka_options as kafka
+from .options import ProbabilitiesField
 
 if TYPE_CHECKING:
     from ..kafka.preflight import Preflight
@@ -21,6 +22,7 @@ def command(
     format: kafka.Format = None,
     registry: kafka.Registry = None,
     text_field: kafka.OptionalTextField = None,
+    probabilities_field: ProbabilitiesField = None,
     filters: kafka.Filters = None,
     prefix: kafka.Prefix = None,
     output_servers: kafka.OutputServers = None,
@@ -41,7 +43,12 @@ def command(
         properties=properties,
         registry=registry,
         filters=filters,
-        watch={"baseline": baseline and str(baseline), "format": format, "text_field": text_field},
+        watch={
+            "baseline": baseline and str(baseline),
+            "format": format,
+            "text_field": text_field,
+            "probabilities_field": probabilities_field,
+        },
         prefix=prefix,
     )
     with discreet(settings, logging.ERROR):
@@ -78,7 +85,7 @@ def _check(preflight: "Preflight", name: str, watch: "Watch") -> None:
     say(f"Latest {len(messages)} records: {counts}", indent=2)
     if not decoded.texts:
         raise InputError(f"{name}: {advice or 'none of the latest records is usable. Check --format and --filter'}")
-    scores = baseline.score(decoded.texts)
+    scores = baseline.score(decoded.texts, probabilities=decoded.probabilities or None)
     say(f"Flagged: {scores.drifted.mean():.1%} (about 1% of texts like the reference are)", indent=2)
     for text, p_value in list(zip(decoded.texts, scores.p_value, strict=True))[-SHOWN_TEXTS:]:
         say(f"p={p_value:.3f} {printable(mask(text[:1_000]), 120)}", indent=4)

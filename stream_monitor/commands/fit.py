@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from . import kafka_options as kafka
 from . import options
+from . import recipe_options as parts
 
 _DAY = 86_400
 _FILE_FORMATS = get_args(options.FileFormatName)
@@ -24,19 +25,31 @@ def command(
         str | None, Option(metavar="PATH", help="The field that holds each text's class. Labels sharpen detection.")
     ] = None,
     conversation_field: options.ConversationField = None,
+    probabilities_field: options.ProbabilitiesField = None,
     time_field: Annotated[
         str | None, Option(metavar="PATH", help="The field that holds each text's time, to test the reference itself.")
     ] = None,
     date_order: Annotated[
         Literal["dmy", "mdy"] | None, Option(help="How to read 01/02/2024, where the other dates do not show it.")
     ] = None,
+    preset: parts.Preset = None,
     encoder: Annotated[
-        str, Option(metavar="NAME", help="static, or the Hub name or folder of an ONNX sentence encoder (slower).")
-    ] = "static",
+        str | None,
+        Option(metavar="NAME", help="Or the Hub name or folder of a sentence encoder (slower).", show_default="static"),
+    ] = None,
     teacher: Annotated[
         str | None,
         Option(metavar="NAME", help="The model that the static encoder learns from.", show_default="by language"),
     ] = None,
+    detectors: parts.Detectors = None,
+    threshold: parts.Threshold = None,
+    sampler: parts.Sampler = None,
+    spacy_model: parts.SpacyModel = None,
+    ensemble_model: parts.EnsembleModel = None,
+    prompt_model: parts.PromptModel = None,
+    prompts: parts.Prompts = None,
+    epochs: parts.Epochs = None,
+    learning_rate: parts.LearningRate = None,
     seed: Annotated[int, Option(metavar="N", min=0, help="The same texts and seed give the same baseline.")] = 0,
     format: Annotated[
         str | None,
@@ -78,7 +91,19 @@ def command(
     if time_field and not files:
         raise InputError("--time-field is for files. A topic's records are ordered by their timestamps.")
     _check_paths(files, output)
+    recipe = parts.recipe_from(
+        detectors,
+        prompts,
+        threshold=threshold,
+        sampler=sampler,
+        spacy_model=spacy_model,
+        ensemble_model=ensemble_model,
+        prompt_model=prompt_model,
+        epochs=epochs,
+        learning_rate=learning_rate,
+    )
     fields = {"label": label_field, "conversation": conversation_field, "time": time_field}
+    fields["probabilities"] = probabilities_field
     readers = [FileReader(file, text_field or "text", format=format, encoding=encoding, **fields) for file in files]
     times: list[float] = []
     rejected = Counter[str]()
@@ -102,20 +127,25 @@ def command(
                         "text_field": text_field,
                         "conversation_field": conversation_field,
                         "conversation_key": conversation_key,
+                        "probabilities_field": probabilities_field,
                     },
                     prefix=prefix,
                 )
                 examples, times, rejected = from_topic(settings, last, since, until, label_field, report)
+                probabilities_field = next(iter(settings.monitors.values())).probabilities_field
             elif time_field is None:
                 examples = in_file_order(readers, report)
             else:
                 examples, times = in_time_order(readers, date_order, report)
-            # The library reads the three columns in step and keeps a sample, so a file of any size fits in memory.
-            texts, labels, conversations = tee(examples, 3)
+            # The library reads the columns in step and keeps a sample, so a file of any size fits in memory.
+            texts, labels, conversations, *own = tee(examples, 4 if probabilities_field else 3)
             baseline = Baseline.fit(
                 (example.text for example in texts),
                 (example.label for example in labels),
                 conversations=(example.conversation for example in conversations),
+                probabilities=(example.probabilities for example in own[0]) if own else None,
+                preset=preset,
+                recipe=recipe,
                 encoder=encoder,
                 teacher=teacher,
                 replay=bool(times),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from textdrift import MonitorSettings
+    from textdrift import Baseline, MonitorSettings
 
 FILE_HELP = "JSON Lines, JSON, CSV, TSV, Parquet or one text a line, gzipped or not; - is standard input."
 
@@ -31,6 +31,14 @@ ConversationField = Annotated[
         "--conversation-field",
         metavar="PATH",
         help="The field that names a text's conversation, so that one long conversation is not taken for drift.",
+    ),
+]
+ProbabilitiesField = Annotated[
+    str | None,
+    Option(
+        "--probabilities-field",
+        metavar="PATH",
+        help="The field that holds your own classifier's probabilities, whose entropy is then a detector.",
     ),
 ]
 FalseAlarmEvery = Annotated[
@@ -58,3 +66,15 @@ def monitor_settings(**options: Any) -> "MonitorSettings":
     from textdrift import MonitorSettings
 
     return MonitorSettings(**{name: value for name, value in options.items() if value is not None})
+
+
+def load_baseline(path: Path, probabilities_field: str | None) -> "Baseline":
+    """Load a baseline, and check that it and the command agree on whether texts come with probabilities."""
+    from textdrift import Baseline, InputError
+
+    baseline = Baseline.load(path)
+    if baseline.needs_probabilities and probabilities_field is None:
+        raise InputError(f"{path} was fitted with your model's probabilities. Name them with --probabilities-field.")
+    if probabilities_field is not None and not baseline.needs_probabilities:
+        raise InputError(f"{path} was fitted without probabilities. Give `fit` --probabilities-field too, or neither.")
+    return baseline

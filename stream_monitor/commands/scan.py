@@ -18,6 +18,7 @@ def command(
     file: options.FileArgument,
     text_field: options.TextField = "text",
     conversation_field: options.ConversationField = None,
+    probabilities_field: options.ProbabilitiesField = None,
     false_alarm_every: options.FalseAlarmEvery = None,
     min_share: options.MinShare = None,
     fail_on_drift: Annotated[
@@ -30,7 +31,7 @@ def command(
     """Replay a file, in order, as a stream, and report drift."""
     import numpy as np
 
-    from textdrift import Baseline, DriftEvent, InputError, Monitor
+    from textdrift import DriftEvent, InputError, Monitor
 
     from .. import console
     from ..fields import as_name
@@ -38,9 +39,16 @@ def command(
     from ..records import cloud_event
 
     settings = options.monitor_settings(false_alarm_every=false_alarm_every, min_share=min_share)
-    baseline = Baseline.load(baseline_path)
+    baseline = options.load_baseline(baseline_path, probabilities_field)
     monitor = Monitor(baseline, settings)
-    reader = FileReader(file, text_field, format=file_format, encoding=encoding, conversation=conversation_field)
+    reader = FileReader(
+        file,
+        text_field,
+        format=file_format,
+        encoding=encoding,
+        conversation=conversation_field,
+        probabilities=probabilities_field,
+    )
     name = "stdin" if file == "-" else console.printable(PurePath(file).name.partition(".")[0]) or "file"
     episodes = cut = 0
     with console.progress() as report:
@@ -48,8 +56,13 @@ def command(
             report("Scanning", *reader.progress)
             if not batch.texts:
                 continue
-            keys = list(map(as_name, batch.values["conversation"])) if batch.values else None
-            scores, observations = baseline.observe(batch.texts, conversations=keys, position=np.array(batch.rows))
+            keys = list(map(as_name, batch.values["conversation"])) if "conversation" in batch.values else None
+            scores, observations = baseline.observe(
+                batch.texts,
+                conversations=keys,
+                probabilities=batch.values.get("probabilities"),
+                position=np.array(batch.rows),
+            )
             cut += int(scores.cut.sum())
             for output in monitor.consume(observations):
                 if isinstance(output, DriftEvent):

@@ -17,24 +17,25 @@ def command(
     baseline_path: options.BaselineArgument,
     file: options.FileArgument,
     text_field: options.TextField = "text",
+    probabilities_field: options.ProbabilitiesField = None,
     file_format: options.FileFormat = None,
     encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
 ) -> None:
     """Score each text of a file against a baseline."""
-    from textdrift import FLAG_LEVEL, Baseline
+    from textdrift import FLAG_LEVEL
 
     from .. import console
     from ..files import FileReader
 
-    baseline = Baseline.load(baseline_path)
-    reader = FileReader(file, text_field, format=file_format, encoding=encoding)
+    baseline = options.load_baseline(baseline_path, probabilities_field)
+    reader = FileReader(file, text_field, format=file_format, encoding=encoding, probabilities=probabilities_field)
     drifted = cut = 0
     with console.progress(enabled=not sys.stdout.isatty()) as report:
         for number, batch in enumerate(reader):
             records: list[dict[str, Any]] = [{"row": row, "rejected": reason} for row, reason in batch.rejected]
             if batch.texts:
-                scores = baseline.score(batch.texts)
+                scores = baseline.score(batch.texts, probabilities=batch.values.get("probabilities"))
                 drifted += int(scores.drifted.sum())
                 cut += int(scores.cut.sum())
                 records = sorted(records + _records(batch, scores), key=lambda record: record["row"])
@@ -45,10 +46,9 @@ def command(
             report("Scoring", *reader.progress)
     console.note(reader.tally.describe(cut))
     usable = reader.tally.usable
-    console.note(
-        f"{drifted:,} of {usable:,} texts drifted ({drifted / usable:.1%}). "
-        f"About {FLAG_LEVEL:.0%} do by chance in traffic like the reference."
-    )
+    chance = f" About {FLAG_LEVEL:.0%} do by chance in traffic like the reference."
+    rule = chance if baseline.info.threshold == "conformal" else " The thresholds are three-sigma."
+    console.note(f"{drifted:,} of {usable:,} texts drifted ({drifted / usable:.1%}).{rule}")
 
 
 def _records(batch: "Batch", scores: "Scores") -> list[dict[str, Any]]:

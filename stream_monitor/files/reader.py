@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from textdrift import InputError, reject_reason
+from textdrift import BAD_PROBABILITIES, InputError, entropy_of, reject_reason
 
 from ..fields import Field, field_names
 from .formats import read_records
@@ -74,12 +74,16 @@ class FileReader:
         get_text = Field(self._paths["text"]).text_of
         batch = Batch(values={role: [] for role in self._paths if role != "text"})
         others = [(Field(self._paths[role]).get, values) for role, values in batch.values.items()]
+        probabilities = Field(self._paths["probabilities"]) if "probabilities" in self._paths else None
         start, characters = self.tally.records, 0
         for row, record in enumerate(islice(records, _BATCH_RECORDS), start):
             if self._unseen:
                 self._look_for_fields(record)
             text = get_text(record)
-            if reason := record.value if type(record) is Bad else reject_reason(text):
+            reason = record.value if type(record) is Bad else reject_reason(text)
+            if probabilities and not reason and entropy_of(probabilities.get(record)) is None:
+                reason = BAD_PROBABILITIES
+            if reason:
                 batch.rejected.append((row, reason))
                 self.tally.reject(row, reason)
                 continue

@@ -16,6 +16,7 @@ class Example(NamedTuple):
     text: str
     label: str | None
     conversation: str | None
+    probabilities: object = None
 
 
 def in_file_order(readers: Sequence[FileReader], report: Report) -> Iterator[Example]:
@@ -51,6 +52,6 @@ def _read(reader: FileReader, report: Report) -> Iterator[tuple[int, Example, ob
     for batch in reader:
         absent = [None] * len(batch.rows)
         labels, conversations = (map(as_name, batch.values.get(role, absent)) for role in ("label", "conversation"))
-        examples = map(Example, batch.texts, labels, conversations)
+        examples = map(Example, batch.texts, labels, conversations, batch.values.get("probabilities", absent))
         yield from zip(batch.rows, examples, batch.values.get("time", absent), strict=True)
         report(f"Reading {reader.name}", *reader.progress)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 _ROWS_SHOWN = 5
 _ADVICE = {
     "undecodable": "Undecodable is invalid JSON or not UTF-8; name another encoding as in --encoding cp1252.",
+    "bad_probabilities": "Probabilities are a list or a mapping of numbers from 0 to 1 that add up to 1 at most.",
     "malformed_row": "A malformed row has a stray quote or more cells than the header.",
 }
 

@@ -24,7 +24,10 @@ class BaselineFile:
                 log.error("%s: keeping baseline %s: %s", self._status.name, self.current.id, error)
 
     def _load(self) -> None:
-        self.current: Baseline = Baseline.load(self._path)
+        baseline = Baseline.load(self._path)
+        # A missing model, extra or field must show now, while the baseline before can still be kept.
+        baseline.score(["trial"], probabilities=[1] if self._status.watch.probabilities_field else None)
+        self.current: Baseline = baseline
         self._status.baseline, self._status.detectors = self.current.id, self.current.detectors
 
     def _read_stamp(self) -> object:

@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 from confluent_kafka import Message
 
-from textdrift import REJECT_REASONS, InputError, reject_reason
+from textdrift import BAD_PROBABILITIES, REJECT_REASONS, InputError, entropy_of, reject_reason
 
 from ..fields import Field, as_name, field_names
 from ..settings import Client, Scalar, Source
 
-REASONS = (*REJECT_REASONS, "tombstone", "schema_framed", "unknown_schema")
+REASONS = (*REJECT_REASONS, "tombstone", "schema_framed", "unknown_schema", BAD_PROBABILITIES)
 SKIP_REASONS = ("filtered", "sampled_out")
 SCHEMA_HEADER = "__value_schema_id"
 
@@ -39,6 +39,8 @@ class Decoded:
     kept: list[int] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     records: list[Any] = field(default_factory=list)
+    probabilities: list[Any] = field(default_factory=list)
+    """One for each text, if the source has a field for them."""
     rejected: dict[int, str] = field(default_factory=dict)
     filtered: int = 0
     without_text: Any = None
@@ -50,6 +52,7 @@ class Decoder:
         self._source = source
         self._text = Field(source.text_field)
         self._conversation = Field(source.conversation_field) if source.conversation_field else None
+        self._probabilities = Field(source.probabilities_field) if source.probabilities_field else None
         self._filter = [
             (Field(path), {_spelling(one) for one in (wanted if isinstance(wanted, list) else [wanted])})
             for path, wanted in source.filter.items()
@@ -78,10 +81,14 @@ class Decoder:
                 decoded.rejected[index] = reason
                 if text is None and record and isinstance(record, dict):
                     decoded.without_text = record
+            elif self._probabilities and entropy_of(self._probabilities.get(record)) is None:
+                decoded.rejected[index] = BAD_PROBABILITIES
             else:
                 decoded.kept.append(index)
                 decoded.texts.append(text)
                 decoded.records.append(record)
+        if self._probabilities:
+            decoded.probabilities = list(map(self._probabilities.get, decoded.records))
         return decoded
 
     def conversations(self, messages: Sequence[Message], decoded: Decoded) -> list[Any] | None:
@@ -97,6 +104,8 @@ class Decoder:
         if decoded.without_text is not None:
             names = [name[:60] for name in field_names(decoded.without_text)][:30]
             return f"the records have no field {self._text.path!r}. Set --text-field to one of: {', '.join(names)}"
+        if BAD_PROBABILITIES in decoded.rejected.values():
+            return f"{self._source.probabilities_field!r} holds no numbers from 0 to 1. Check --probabilities-field"
         if "schema_framed" in decoded.rejected.values():
             return "the values are framed for a Schema Registry. Set --format to avro, protobuf or json-schema"
         if "unknown_schema" in decoded.rejected.values():

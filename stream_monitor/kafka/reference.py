@@ -56,8 +56,11 @@ def _read(
         rejected.update(decoded.rejected.values())
         advice = advice or decoder.advice(decoded)
         keys = decoder.conversations(batch, decoded) or [None] * len(decoded.kept)
-        for index, text, record, key in zip(decoded.kept, decoded.texts, decoded.records, keys, strict=True):
-            example = Example(text, as_name(label.get(record)) if label else None, as_name(key or None))
+        given = decoded.probabilities or [None] * len(decoded.kept)
+        for index, text, record, key, own in zip(
+            decoded.kept, decoded.texts, decoded.records, keys, given, strict=True
+        ):
+            example = Example(text, as_name(label.get(record)) if label else None, as_name(key or None), own)
             timed.append((batch[index].timestamp()[1] / 1_000, example))
         report(stage, len(timed), 0)
     if not timed:

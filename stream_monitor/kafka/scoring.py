@@ -11,7 +11,7 @@ from confluent_kafka import Message
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from textdrift import FLAG_LEVEL, Baseline, Observations, Scores
+from textdrift import Baseline, Observations, Scores
 
 from ..settings import Client, Watch
 from ..status import Tally, log
@@ -81,13 +81,15 @@ class Scoring:
 
         owner, offsets, times = owner[decoded.kept], offsets[decoded.kept], times[decoded.kept]
         conversations = self._decoder.conversations(messages, decoded)
-        scores, observations = baseline.observe(decoded.texts, conversations=conversations, position=offsets)
+        scores, observations = baseline.observe(
+            decoded.texts, conversations=conversations, probabilities=decoded.probabilities or None, position=offsets
+        )
         for span, rows in zip(ranges, np.bincount(owner, minlength=len(ranges)).tolist(), strict=True):
             span.rows = rows
         tally.cut = int(scores.cut.sum())
         tally.flagged["combined"] = int(scores.drifted.sum())
         for name, detector in scores.detectors.items():
-            tally.flagged[name] = int((detector.p_value <= FLAG_LEVEL).sum())
+            tally.flagged[name] = int(detector.drifted.sum())
         records += self._scores(scores, baseline.id, [ranges[index] for index in owner.tolist()], offsets)
         records += map(self._scored, encode_in_pieces(batch, times, observations))
         return records, tally

@@ -1,0 +1,66 @@
+"""`textdrift compare`: test a whole file against the reference."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from . import options
+from .scan import DRIFT_FOUND
+
+if TYPE_CHECKING:
+    from textdrift import Comparison
+
+_LEVEL = 0.05
+
+
+def command(
+    baseline_path: options.BaselineArgument,
+    file: options.FileArgument,
+    text_field: options.TextField = "text",
+    probabilities_field: options.ProbabilitiesField = None,
+    algorithm_1: Annotated[
+        bool, Option("--algorithm-1", help="Use Algorithm 1 of Khaki et al., on shuffled mini-batch means.")
+    ] = False,
+    batch_size: Annotated[int | None, Option(metavar="N", help="For --algorithm-1.", show_default="64")] = None,
+    window: Annotated[int | None, Option(metavar="N", help="For --algorithm-1.", show_default="32")] = None,
+    bootstraps: Annotated[int | None, Option(metavar="N", help="For --algorithm-1.", show_default="50")] = None,
+    fail_on_drift: Annotated[
+        bool, Option("--fail-on-drift", help=f"Exit with status {DRIFT_FOUND} if the p-value is at most {_LEVEL}.")
+    ] = False,
+    file_format: options.FileFormat = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+) -> None:
+    """Test whether a file of 50 texts or more differs from the reference, and say where."""
+    from textdrift import InputError, MiniBatches, compare
+
+    from .. import console
+    from ..files import FileReader
+    from ..files.columns import columns
+
+    sizes = {"batch_size": batch_size, "window": window, "bootstraps": bootstraps}
+    given = {name: value for name, value in sizes.items() if value is not None}
+    if given and not algorithm_1:
+        raise InputError("--batch-size, --window and --bootstraps are settings of --algorithm-1. Add that option.")
+    mini_batches = MiniBatches(**given) if algorithm_1 else None
+    baseline = options.load_baseline(baseline_path, probabilities_field)
+    reader = FileReader(file, text_field, format=file_format, encoding=encoding, probabilities=probabilities_field)
+    with console.progress() as report:
+        texts, probabilities = columns(reader, report, baseline.needs_probabilities)
+        result = compare(baseline, texts, probabilities=probabilities, mini_batches=mini_batches)
+    console.note(reader.tally.describe(result.cut))
+    console.write_json([result]) if as_json else console.write_lines(_describe(result))
+    if fail_on_drift and result.p_value <= _LEVEL:
+        raise Exit(DRIFT_FOUND)
+
+
+def _describe(result: "Comparison") -> Iterator[str]:
+    differs = result.p_value <= _LEVEL
+    verdict = "differ from" if differs else "show no significant difference from"
+    (low, high), rows = result.drifted_share_interval, result.root_cause_rows
+    yield f"These {result.texts:,} texts {verdict} the reference (p = {result.p_value:.2g})."
+    yield f"MMD: {result.mmd:.4f}, where chance gives about {result.null_median:.4f}"
+    yield f"Drifted share: {result.drifted_share:.0%} ({low:.0%} to {high:.0%})"
+    if differs:
+        yield f"Most different: {len(rows):,} rows from {rows[0]:,} to {rows[-1]:,}; --json lists them"

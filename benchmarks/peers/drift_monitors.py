@@ -6,18 +6,25 @@
 
 import os
 import sys
+import warnings
 
 os.environ["DO_NOT_TRACK"] = "1"  # Evidently's usage reports
 
 import numpy as np
 import pandas as pd
 import torch
-from alibi_detect.cd import MMDDriftOnline
+from alibi_detect.cd.pytorch.mmd_online import MMDDriftOnlineTorch
 from evidently import DataDefinition, Dataset, Report
 from evidently.presets import DataDriftPreset
 
 WINDOW = 200
 CHECKED = 100
+
+
+class OnlineMmd(MMDDriftOnlineTorch):
+    def _configure_thresholds(self):
+        """Skip minutes of bootstrapping: the caller sets each threshold by the false alarms that it really gives."""
+        self.thresholds = [np.inf] * WINDOW
 
 
 def online_mmd(reference, pool, streams):
@@ -26,11 +33,9 @@ def online_mmd(reference, pool, streams):
     The detector takes a few hundred texts a second, too few to count rare false alarms. So its own kernel and
     reference window compute the same statistic for whole streams, and the start of one is checked against `score`.
     """
-    # Its bootstrapped thresholds are not used: the caller sets each by the false alarms that it really gives.
-    detector = MMDDriftOnline(reference, 100, WINDOW, backend="pytorch", n_bootstraps=900, verbose=False)
-    inner, points = detector._detector, torch.from_numpy(pool)
-    to_reference = inner.kernel(inner.x_ref[inner.ref_inds], points).mean(dim=0).numpy().astype(np.float64)
-    gram = inner.kernel(points, points).numpy()
+    detector, points = OnlineMmd(reference, ert=10_000, window_size=WINDOW, device="cpu"), torch.from_numpy(pool)
+    to_reference = detector.kernel(detector.x_ref[detector.ref_inds], points).mean(dim=0).numpy().astype(np.float64)
+    gram = detector.kernel(points, points).numpy()
     results = []
     for stream in streams:
         count = len(stream) - WINDOW + 1
@@ -39,7 +44,7 @@ def online_mmd(reference, pool, streams):
             totals = np.append(0, gram[stream[lag:], stream[:-lag]].cumsum(dtype=np.float64))
             pairs += totals[WINDOW - lag :] - totals[:count]
         across = np.convolve(to_reference[stream], np.full(WINDOW, 1 / WINDOW), "valid")
-        results.append(float(inner.k_xx_sub_sum) + 2 * pairs / (WINDOW * (WINDOW - 1)) - 2 * across)
+        results.append(float(detector.k_xx_sub_sum) + 2 * pairs / (WINDOW * (WINDOW - 1)) - 2 * across)
     own = [detector.score(pool[row]) for row in streams[0][: WINDOW + CHECKED - 1]]
     np.testing.assert_allclose(results[0][:CHECKED], own[WINDOW - 1 :], atol=1e-5)
     return results
@@ -55,6 +60,7 @@ def evidently_flags(reference, window):
 
 
 def main():
+    warnings.simplefilter("ignore")
     torch.manual_seed(0)
     torch.set_num_threads(1)
     job = np.load(sys.argv[1])

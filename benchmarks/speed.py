@@ -1,0 +1,132 @@
+"""Every speed figure in docs/benchmarks.md, each beside its peer in the same run: `python -m benchmarks.speed`."""
+
+import argparse
+import contextlib
+import statistics
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from scripts import kafka_broker
+from textdrift import Baseline, Monitor
+
+from . import speed_kafka, workloads
+from .stopwatch import Peer, Timing, call, command
+from .table import table
+
+DATA = {"banking77": 400_000, "ag_news": 200_000, "insurance_reviews_fr": 100_000}
+"""Short, long and French texts, and how many of each make a large input."""
+TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
+Rows = Iterator[tuple[str, str]]
+
+
+class Case:
+    """One data set: its files, its baseline, and the peer's speed on it."""
+
+    def __init__(self, name: str, folder: Path, peer: Peer) -> None:
+        self.folder, self.peer, self.name = folder, peer, name
+        rows = workloads.shuffled(name)
+        self.real, large = [row["text"] for row in rows], workloads.distinct(name, DATA[name])
+        self.texts = [row["text"] for row in large]
+        inputs = {
+            "reference": rows[:6_000],
+            "real": rows,
+            "large": large,
+            "tenth": large[: len(large) // 10],
+            "ten": rows[:10],
+        }
+        self.files = {kind: workloads.write(folder / f"{kind}.jsonl", part) for kind, part in inputs.items()}
+        self.baseline = folder / "baseline"
+        self.encoding = peer.encode(self.real[:6_000])
+        self.fitting = command("fit", self.files["reference"], "--label-field", "label", "-o", self.baseline, runs=1)
+
+    def rate(self, count: int, timing: Timing) -> str:
+        return f"{count / timing.wall:,.0f}/s, **{count / timing.wall * self.encoding.wall / 6_000:,.1f}x**"
+
+
+def files(case: Case) -> Rows:
+    yield "The peer", f"{6_000 / case.encoding.wall:,.0f}/s"
+    yield "`fit` on 6,000 texts, against the peer's time for them", _took(case.fitting, case.encoding)
+    yield "`scan`, the data set itself", case.rate(len(case.real), command("scan", case.baseline, case.files["real"]))
+    large, tenth = (command("scan", case.baseline, case.files[kind]) for kind in ("large", "tenth"))
+    yield "`scan`, large input", case.rate(len(case.texts), large)
+    yield (
+        "`scan`, large against a tenth of it",
+        f"{large.wall / tenth.wall:.1f}x time, {tenth.megabytes:.0f} to {large.megabytes:.0f} MB",
+    )
+    yield (
+        "`score --json`, large input",
+        case.rate(len(case.texts), command("score", case.baseline, case.files["large"], "--json", runs=1)),
+    )
+    yield (
+        "`score` on 10 texts, against the peer's start",
+        _took(command("score", case.baseline, case.files["ten"]), case.peer.start),
+    )
+    yield "`--help`, against the peer's start", _took(command("--help"), case.peer.start)
+
+
+def python(case: Case) -> Rows:
+    count = len(case.texts)
+    yield "`Baseline.score`", case.rate(count, call(lambda: Baseline.load(case.baseline).score(case.texts)))
+    yield "`Monitor.update`", case.rate(count, call(lambda: Monitor(Baseline.load(case.baseline)).update(case.texts)))
+    baseline = Baseline.load(case.baseline)
+    ours = statistics.median(call(lambda text=text: baseline.score([text]), 1).wall for text in case.real[:300])
+    theirs = statistics.median(case.peer.encode([text]).wall for text in case.real[:100])
+    yield "One text through `Baseline.score`", f"{ours * 1e3:.2f} ms, **{theirs / ours:.0f}x**"
+    scored = []
+    scorer = call(lambda: scored.append(baseline.observe(case.texts)[1]), 1)
+    watcher = call(lambda: Monitor(baseline).consume(scored[0]))
+    yield (
+        "The stream tests alone, per CPU-second",
+        f"{count / watcher.cpu:,.0f}/s, {scorer.cpu / watcher.cpu:.1f} scorers",
+    )
+    slow = Baseline.fit(case.real[:1_000], encoder=TRANSFORMER)
+    slow.score(case.real[:1])
+    yield "`Baseline.score`, transformer encoder", case.rate(2_000, call(lambda: slow.score(case.real[1_000:3_000]), 1))
+
+
+def kafka(case: Case) -> Rows:
+    if reason := kafka_broker.unavailable():
+        raise SystemExit(reason)
+    with kafka_broker.Broker(Path(tempfile.mkdtemp(dir=case.folder))) as broker:
+        count = len(case.texts)
+        timings = [speed_kafka.backlog(broker, case.folder, case.baseline, case.texts, workers) for workers in (1, 2)]
+        for title, timing in zip(("`run`", "`run --workers 2`"), timings, strict=True):
+            ratio = count / timing.cpu * case.encoding.cpu / 6_000
+            yield (
+                f"{title}, per CPU-second",
+                f"{count / timing.cpu:,.0f}/s, **{ratio:.0f}x**, {timing.megabytes:.0f} MB",
+            )
+        half = count / timings[0].cpu / 2
+        delays = speed_kafka.latencies(broker, case.folder, case.baseline, case.texts[: int(10 * half)], half)
+        yield (
+            "From arrival to score at half load, median and 99%",
+            "{:.0f} and {:.0f} ms".format(*np.percentile(delays, [50, 99])),
+        )
+
+
+def _took(ours: Timing, theirs: Timing) -> str:
+    return f"{ours.wall:.2f} s, **{ours.wall / theirs.wall:.2f}** of it"
+
+
+def main() -> None:
+    parts = {"files": files, "python": python, "kafka": kafka}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--data", nargs="+", choices=DATA, default=list(DATA))
+    options = parser.parse_args()
+    results: dict[str, list[str]] = {}
+    with contextlib.closing(Peer()) as peer:
+        for name in options.data:
+            with tempfile.TemporaryDirectory() as folder:
+                case = Case(name, Path(folder), peer)
+                for part in options.parts:
+                    for title, figure in parts[part](case):
+                        results.setdefault(title, []).append(figure)
+    table("Texts a second, and times the peer", ["", *options.data], ([title, *row] for title, row in results.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -12,12 +12,13 @@ import random
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 
 import textdrift
+from benchmarks.tasks import task
 from scripts.kafka_broker import Broker
-from tests.conftest import DATA, _read, _split
 from tests.kafka.harness import BAD_VALUES, Site, as_json, mixture, until
 
 PARTITIONS = 8
@@ -132,12 +133,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("run", choices=["kills", "memory", "outage"])
     name = parser.parse_args().run
-    rows = _read(DATA / "banking77.jsonl")
-    known = set(random.Random(0).sample(sorted({row["label"] for row in rows}), 58))
-    split = _split([r for r in rows if r["label"] in known], [r for r in rows if r["label"] not in known], 6_000)
+    banking = task("banking", 0)
+    split = SimpleNamespace(held_out=banking.same, novel=banking.new)
     with contextlib.ExitStack() as stack:
         folder, other = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in range(2))
-        textdrift.Baseline.fit(split.reference, split.labels).save(baseline := folder / "banking.baseline")
+        textdrift.Baseline.fit(banking.reference, banking.labels).save(baseline := folder / "banking.baseline")
         output = stack.enter_context(Broker(other)) if name == "outage" else None
         site = stack.enter_context(contextlib.closing(Site(stack.enter_context(Broker(folder)), folder, output)))
         began = time.monotonic()

@@ -35,7 +35,7 @@ def command(
     ] = None,
     prefix: kafka.Prefix = None,
     output_servers: kafka.OutputServers = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Processes, one per core.", show_default="1")] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes on this machine.", show_default="1")] = None,
     role: Annotated[str | None, Option(metavar="R", help="both, scorer or watcher.", show_default="both")] = None,
     metrics_port: Annotated[
         int | None, Option(metavar="PORT", help="Further workers take the next ports.", show_default="9464")

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from confluent_kafka import OFFSET_BEGINNING, TopicPartition
@@ -29,6 +30,7 @@ REFERENCE_TEXTS = 900
 PHASE_TEXTS = 1_500
 DRIFTING_SHARE = 0.25
 TEXTS_PER_SECOND = 500
+SAMPLES_SHOWN = 10
 PATIENCE_SECONDS = 120
 
 
@@ -64,7 +66,7 @@ def run_demo(*, keep_running: bool, metrics_port: int | None) -> None:
             traffic = _Traffic(settings, service, stop, report)
             rng = random.Random(0)
             usual, new = _endless(held_out, rng), _endless(drifting, rng)
-            for step in itertools.count(3, 2):
+            for step in itertools.count(3, 3):
                 say(f"{step}. Sending {PHASE_TEXTS:,} normal messages that the baseline has not seen.", "bold")
                 traffic.send("Normal traffic", usual)
                 if not stop.is_set():
@@ -73,6 +75,7 @@ def run_demo(*, keep_running: bool, metrics_port: int | None) -> None:
                     traffic.send("Drifting traffic", mixed)
                 if not keep_running or stop.is_set():
                     break
+                say(f"{step + 2}. The new topics die down.", "bold")
                 traffic.send("Recovering", usual, 3 * PHASE_TEXTS)
             traffic.close()
     say("Next: textdrift fit FILE -o my.baseline, then textdrift run my.baseline --bootstrap-servers HOSTS --topic T")
@@ -98,6 +101,7 @@ class _Traffic:
         ]
         self._reader.assign(self._places)
         self._sent = self._read = 0
+        self._samples: list[dict[str, Any]] = []
 
     def send(self, stage: str, texts: Iterator[str], count: int = PHASE_TEXTS) -> None:
         """Send `count` texts at a pace that can be followed, and show what the monitor makes of them."""
@@ -117,6 +121,10 @@ class _Traffic:
         published = sum(self._reader.get_watermark_offsets(place, clients.TIMEOUT)[1] for place in self._places)
         while self._read < published and time.monotonic() < deadline:
             self._show(0.1)
+        if self._samples:
+            say("Samples to label, from the samples topic:", indent=2)
+            show_samples(self._samples)
+            self._samples = []
         if self._status.verdict and (summary := self._status.verdict.summary):
             verdict = "drift" if summary.drift_active else "no drift"
             say(f"Verdict after {goal:,} messages: {verdict}.", "red" if summary.drift_active else "green", indent=3)
@@ -127,10 +135,9 @@ class _Traffic:
                 self._read += 1
                 record = msgspec.json.decode(message.value() or b"")
                 if record["type"] != SAMPLES_TYPE:
-                    show_event(record)
+                    show_event({**record, "data": {**record["data"], "examples": []}})  # the samples follow
                 elif record["data"]["episode"] is not None:
-                    say("Samples to label, from the samples topic:", indent=2)
-                    show_samples(record["data"]["samples"])
+                    self._samples = record["data"]["samples"][:SAMPLES_SHOWN]
 
     def close(self) -> None:
         self._producer.flush(clients.TIMEOUT)

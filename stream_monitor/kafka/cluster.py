@@ -99,7 +99,7 @@ class Cluster:
             for name in absent:
                 creator.list_topics(name, timeout=TIMEOUT)
         deadline = time.monotonic() + 3 * TIMEOUT
-        while not dry_run and (late := self.missing(absent)):
+        while not dry_run and (late := [name for name in absent if self.missing([name]) or not self.ends([(name, 0)])]):
             if time.monotonic() > deadline:
                 raise ClusterError(f"{self.address} did not create {', '.join(late)}. Create them yourself")
             time.sleep(0.1)

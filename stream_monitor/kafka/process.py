@@ -71,6 +71,7 @@ def run(settings: Settings) -> None:
     """Monitor until a signal comes. If one worker ends, they all do, and the supervisor can start them again."""
     stop = stop_on_signals()
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    from ..metrics import DEFAULT_PORT
     from .service import Service
 
     workers: list[BaseProcess] = []
@@ -88,7 +89,7 @@ def run(settings: Settings) -> None:
     try:
         with discreet(settings), Service(settings, stop) as service:
             for number in range(1, settings.workers):
-                port = settings.metrics_port and settings.metrics_port + number
+                port = service.port + number if service.port in (settings.metrics_port, DEFAULT_PORT) else 0
                 own = replace(settings, workers=1, metrics_port=port)
                 context = multiprocessing.get_context("spawn")
                 workers.append(context.Process(target=_work, args=(own,), name=f"worker {number}"))

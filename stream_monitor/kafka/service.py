@@ -47,7 +47,7 @@ class Service:
         settings = self._settings
         self._server = metrics.serve(self.statuses, settings.metrics_host, settings.metrics_port)
         self.port = self._server.server_port
-        # Batches are small, so more BLAS threads would only spin. More cores are used through --workers.
+        # The matrices are small, so more BLAS threads would only spin.
         self._limits = threadpool_limits(1)
         self._surveys: list[_Job] = []
         self._scorers: list[_Job] = []

@@ -82,6 +82,8 @@ class Site:
         """Write the values in turn to the first `partitions` partitions."""
         for index, value in enumerate(values):
             self.producer.produce(topic or self.topic, value, **{"partition": index % partitions, **options})
+            if index % 50_000 == 49_999:
+                self.producer.flush(120)
         assert self.producer.flush(120) == 0
 
     def arguments(self, baseline):

@@ -5,12 +5,14 @@ import random
 
 import numpy as np
 import pytest
+from confluent_kafka import Message
 
 import textdrift
 from stream_monitor.kafka import merge, scoring, wire
 from stream_monitor.kafka.ledger import Ledger
 from stream_monitor.kafka.names import Names
 from stream_monitor.kafka.wire import Batch, Range, Switch, Topic
+from stream_monitor.settings import Watch
 from tests.kafka.harness import mixture
 
 NAMES = Names("p", "m")
@@ -109,3 +111,13 @@ def test_an_unreadable_batch_stops_the_count_instead_of_leaving_a_hole(baseline,
 def test_a_damaged_snapshot_is_refused(baseline):
     with pytest.raises(textdrift.BaselineError, match=r"p\.snapshots\.m"):
         Ledger(NAMES, baseline, textdrift.MonitorSettings(), b"\x81\xa6format\x02")
+
+
+def test_the_record_key_reaches_the_watcher_as_the_conversation(baseline, corpus):
+    watch = Watch(baseline="", topics=["t"], conversation_key=True, scores="none")
+    keys = [b"a", b"b", None, b"a"]
+    messages = [Message(offset=n, key=key, value=corpus.held_out[n].encode()) for n, key in enumerate(keys)]
+    (record,), _ = scoring.Scoring(NAMES, watch, {}).score([(Range("t", 0, 0, 4), messages)], baseline, EPOCH, TOPICS)
+    a, b, none, again = textdrift.Observations.from_bytes(wire.decode_scored(record.value).observations).conversation
+    assert a == again != b
+    assert a and b and not none

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import socket
 from collections import Counter
 from pathlib import Path
 
@@ -148,10 +149,12 @@ def test_a_new_baseline_takes_over_without_a_restart(site, corpus, corpus_baseli
     until(lambda: f"keeping baseline {old.id}" in run.log)
     new.save(path)
     until(lambda: run.metric("baseline_info", baseline=new.id))
-    site.send(as_json(mixture(corpus, 1_500, seed=1)))
-    until(lambda: site.seen() == 1_500)
+    site.send(as_json(mixture(corpus, 500, 0.4, seed=1)))  # during the switch, so either baseline may count them
+    (ended,) = until(lambda: [one for one in site.read("events") if one["type"].endswith("ended")][:1])
+    assert ended["data"]["baseline"] == old.id
+    site.send(as_json(mixture(corpus, 1_000, seed=2)))
+    until(lambda: ended["data"]["seen"] + site.seen() == 3_500)
 
-    assert site.changes()[:2] == ["started", "ended"]
     baselines = [record["data"]["baseline"] for record in site.distinct("metrics")]
     assert baselines == [old.id] * baselines.count(old.id) + [new.id] * baselines.count(new.id)
     assert baselines[-1] == new.id
@@ -179,6 +182,14 @@ def test_a_mistake_is_one_message(embedded, corpus, corpus_baseline, cli, option
     assert message in result.stderr
     assert len(result.stderr.splitlines()) == 1
     assert set(embedded.admin.list_topics(timeout=30).topics) == {embedded.topic}
+
+
+def test_a_metrics_port_that_is_taken_is_named(embedded, corpus_baseline, cli):
+    embedded.create()
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = cli("run", *embedded.arguments(corpus_baseline), "--metrics-port", taken.getsockname()[1])
+    assert result.returncode == 2
+    assert "Change --metrics-port" in result.stderr
 
 
 def test_the_demo_shows_an_alarm_and_ends(cli):

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from . import kafka_options as kafka
-from .options import ConversationField, FalseAlarmEvery, MinShare, SampleEvery
+from .options import ConversationField, FalseAlarmEvery, MinShare, ProbabilitiesField, SampleEvery
 
 
 def command(
@@ -23,6 +23,7 @@ def command(
     text_field: kafka.OptionalTextField = None,
     conversation_field: ConversationField = None,
     conversation_key: kafka.ConversationKey = False,
+    probabilities_field: ProbabilitiesField = None,
     filters: kafka.Filters = None,
     false_alarm_every: FalseAlarmEvery = None,
     min_share: MinShare = None,
@@ -63,6 +64,7 @@ def command(
             "text_field": text_field,
             "conversation_field": conversation_field,
             "conversation_key": conversation_key,
+            "probabilities_field": probabilities_field,
             "false_alarm_every": false_alarm_every,
             "min_share": min_share,
             "sample_every": sample_every,

@@ -1,6 +1,7 @@
 """DriftWatch's representative sampler: UMAP, k-means, and the text nearest to each centre."""
 
 import warnings
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ PURPOSE = "the umap sampler"
 _DIMENSIONS = 10
 _NEIGHBOURS = 15
 _RESTARTS = 10
+_lock = Lock()  # Numba's fallback threading layer aborts the process if two threads use it at once
 
 
 def _reduce(points: Floats) -> Floats:
@@ -21,7 +23,7 @@ def _reduce(points: Floats) -> Floats:
         return points
     from sklearn.metrics import pairwise_distances
 
-    with warnings.catch_warnings(action="ignore"):
+    with _lock, warnings.catch_warnings(action="ignore"):
         umap = _extras.load("umap", PURPOSE)
         reducer = umap.UMAP(_NEIGHBOURS, _DIMENSIONS, metric="precomputed", random_state=0, n_jobs=1)
         reduced: Floats = reducer.fit_transform(pairwise_distances(points))

@@ -12,9 +12,15 @@ from .._errors import InputError
 from .._observations import Observations
 from .._probabilities import reject_reasons
 from .._stream.window import Window
-from .._texts import MAX_CHARACTERS, as_iterable
+from .._texts import MAX_CHARACTERS, as_iterable, reject_reason
 
 _CHUNK = 4_000
+
+
+def _shortened(text: Any) -> Any:
+    """Drop what scoring never reads, so that a chunk of huge texts stays small. The text still counts as cut."""
+    is_long = isinstance(text, str) and len(text) > MAX_CHARACTERS and not reject_reason(text)
+    return text[:MAX_CHARACTERS] + "." if is_long else text
 
 
 class Reading:
@@ -50,7 +56,7 @@ class Reading:
     def _chunks(self) -> Iterator[tuple[np.ndarray, list[str], list[Any] | None]]:
         start = 0
         while True:
-            texts = list(islice(self._texts, _CHUNK))
+            texts = list(map(_shortened, islice(self._texts, _CHUNK)))
             given = None if self._probabilities is None else list(islice(self._probabilities, _CHUNK))
             if given is not None and len(given) != len(texts):
                 raise InputError("texts and probabilities must have the same length")

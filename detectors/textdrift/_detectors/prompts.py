@@ -72,7 +72,6 @@ class PromptConsistency:
             raise ModelError(f"the model {self.model!r} is not the one that this baseline was tuned on; fit again")
         for key, parameter in tuned.adapter.items():
             parameter.data = parameter.new_tensor(self.adapter[key])
-        tuned.model = tuned.model.merge_and_unload()
         return tuned
 
     def answers(self, texts: Sequence[str]) -> list[list[str]]:

@@ -44,7 +44,8 @@ class ModelFiles:
     @property
     def longest(self) -> int:
         """The most tokens that the model reads."""
-        return int(self.settings("sentence_bert_config.json").get("max_seq_length") or 256)
+        positions = self.settings("config.json").get("max_position_embeddings") or 256
+        return int(self.settings("sentence_bert_config.json").get("max_seq_length") or min(positions, 256))
 
     @property
     def pooling(self) -> str | None:

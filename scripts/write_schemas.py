@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from stream_monitor.kafka.decoding import REASONS
 from stream_monitor.settings import Settings
+from textdrift._outputs import SUMMARY_CHARACTERS, Change
+from textdrift._stream.changes import MOST_TOPICS
 
 FOLDER = Path(__file__).parents[1] / "schemas"
 
@@ -46,6 +48,17 @@ def cloud_event(types: list[str], required: Schema, optional: Schema | None = No
 def schemas() -> dict[str, Schema]:
     sample = record({"rank": COUNT, "text": TEXT, "importance": NUMBER, "size": COUNT}, {**PLACE, "row": COUNT})
     extent = {"first": COUNT, "last": COUNT}
+    topic = record(
+        {
+            "kind": {"enum": list(get_args(Change))},
+            "label": {"type": ["string", "null"]},
+            "words": many(TEXT),
+            "share": SHARE,
+            "usual_share": SHARE,
+            "onset": COUNT,
+            "examples": many(sample),
+        }
+    )
     score = {"score": NUMBER, "p_value": SHARE}
     bodies = {
         "events": cloud_event(
@@ -58,6 +71,8 @@ def schemas() -> dict[str, Schema]:
                 "drifted_share_interval": {**many(SHARE), "minItems": 2, "maxItems": 2},
                 "words": many(TEXT),
                 "examples": many(sample),
+                "topics": {**many(topic), "maxItems": MOST_TOPICS},
+                "summary": {**NAME, "maxLength": SUMMARY_CHARACTERS},
             },
             {"offsets": many(record({"topic": NAME, "partition": COUNT, **extent})), "rows": many(record(extent))},
         ),
@@ -73,7 +88,11 @@ def schemas() -> dict[str, Schema]:
                 "mmd": NUMBER,
                 "levels": by_name(NUMBER),
             },
-            {"sampling_rate": SHARE, "texts_per_second": {"type": ["number", "null"]}},
+            {
+                "sampling_rate": SHARE,
+                "texts_per_second": {"type": ["number", "null"]},
+                "estimated_accuracy": {**SHARE, "type": ["number", "null"]},
+            },
         ),
         "scores": record(
             {"monitor": NAME, "baseline": NAME, **PLACE, **score, "drifted": FLAG, "detectors": by_name(record(score))}

@@ -96,6 +96,7 @@ def show_event(event: Mapping[str, Any]) -> None:
     say(f"{heading} after {data['seen']:,} texts (episode {data['episode']})", style)
     if event["type"] == "textdrift.drift.ended":
         return
+    say(data["summary"], indent=2)
     low, high = data["drifted_share_interval"]
     share = f"{data['drifted_share']:.0%} of traffic ({low:.0%} to {high:.0%})"
     say(f"Share: {share}, since about text {data['onset']:,}", indent=2)

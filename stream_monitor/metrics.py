@@ -37,6 +37,7 @@ METRICS = {
     "drifted_share": "The estimated share of traffic that is new, shifted or flooding.",
     "flagged_share": "The share of the latest window's texts with a p-value of at most 0.01.",
     "mmd": "Maximum mean discrepancy between the latest window and the reference.",
+    "estimated_accuracy": "Of a classifier trained on the reference, on recent traffic. Absent without labels.",
     "test_level": "Each stream test's statistic as a fraction of its alarm threshold.",
 }
 
@@ -63,7 +64,7 @@ def _readings(status: Status) -> Iterator[tuple[str, float | None, dict[str, str
     if verdict.texts_per_second:
         yield "false_alarm_interval_seconds", status.watch.false_alarm_every / verdict.texts_per_second, {}
     if summary := verdict.summary:
-        for name in ("drift_active", "drifted_share", "flagged_share", "mmd"):
+        for name in ("drift_active", "drifted_share", "flagged_share", "mmd", "estimated_accuracy"):
             yield name, getattr(summary, name), {}
         yield from (("test_level", level, {"test": test}) for test, level in summary.levels.items())
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import msgspec
 import xxhash
 
-from textdrift import DriftEvent, Output, Sample, SampleSet, Span
+from textdrift import DriftEvent, Output, Sample, SampleSet, Span, Topic
 
 SAMPLES_TYPE = "textdrift.samples"
 METRICS_TYPE = "textdrift.metrics"
@@ -28,6 +28,8 @@ def cloud_event(
     if isinstance(output, DriftEvent):
         kind = data.pop("type")
         data["examples"] = [sample_record(sample, locate) for sample in output.examples]
+        data["topics"] = [topic_record(topic, locate) for topic in output.topics]
+        data["summary"] = output.summary
         data.update(_extent(data.pop("spans"), locate))
     elif isinstance(output, SampleSet):
         kind = SAMPLES_TYPE
@@ -54,6 +56,11 @@ def sample_record(sample: Sample, locate: Locate | None) -> dict[str, Any]:
         topic, partition = locate(sample.source)
         place = {"topic": topic, "partition": partition, "offset": sample.position}
     return {"rank": sample.rank, **place, "text": sample.text, "importance": sample.importance, "size": sample.size}
+
+
+def topic_record(topic: Topic, locate: Locate | None) -> dict[str, Any]:
+    examples = [sample_record(sample, locate) for sample in topic.examples]
+    return {**msgspec.structs.asdict(topic), "words": list(topic.words), "examples": examples}
 
 
 def _extent(spans: tuple[Span, ...], locate: Locate | None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from textdrift import InputError, MonitorSettings
+from textdrift import InputError, Masking, MonitorSettings
 
 ENVIRONMENT_PREFIX = "TEXTDRIFT__"
 
@@ -54,6 +54,8 @@ class Watch(Source, kw_only=True, forbid_unknown_fields=True):
     false_alarm_every: int = _DETECTION.false_alarm_every
     min_share: float = _DETECTION.min_share
     sample_every: int = _DETECTION.sample_every
+    mask: list[str] = []
+    offsets_only: bool = False
     idle_after: _Seconds = 300.0
     stall_after: _Seconds = 120.0
 
@@ -63,7 +65,10 @@ class Watch(Source, kw_only=True, forbid_unknown_fields=True):
 
     def detection(self) -> MonitorSettings:
         return MonitorSettings(
-            false_alarm_every=self.false_alarm_every, min_share=self.min_share, sample_every=self.sample_every
+            false_alarm_every=self.false_alarm_every,
+            min_share=self.min_share,
+            sample_every=self.sample_every,
+            masking=Masking(self.mask, self.offsets_only),
         )
 
 
@@ -153,4 +158,4 @@ def _override(raw: dict[str, Any], variable: str, value: str) -> None:
             raise InputError(f"{variable} cannot be applied: `{key}` is not a mapping")
     if parents and parents[0] in _CLIENT_SECTIONS:
         name = name.replace("_", ".")
-    section[name] = value.split(",") if name == "topics" else value
+    section[name] = {"topics": value.split(","), "mask": [value]}.get(name, value)

@@ -7,10 +7,10 @@ from ._batch.sampling import sample
 from ._errors import BaselineError, InputError, ModelError, TextdriftError
 from ._explanation import Explanation, WordContribution
 from ._info import BaselineInfo
-from ._masking import mask
+from ._masking import Masking, mask
 from ._monitor import TESTS, Monitor
 from ._observations import Observations
-from ._outputs import DriftEvent, Output, Sample, SampleSet, Span, Summary
+from ._outputs import DriftEvent, Output, Sample, SampleSet, Span, Summary, Topic
 from ._probabilities import BAD_PROBABILITIES, entropy_of
 from ._recipe import DETECTORS, Recipe
 from ._scores import FLAG_LEVEL, DetectorScores, Scores
@@ -31,6 +31,7 @@ __all__ = [
     "DriftEvent",
     "Explanation",
     "InputError",
+    "Masking",
     "MiniBatches",
     "ModelError",
     "Monitor",
@@ -44,6 +45,7 @@ __all__ = [
     "Span",
     "Summary",
     "TextdriftError",
+    "Topic",
     "WordContribution",
     "compare",
     "entropy_of",

@@ -19,7 +19,7 @@ from ._encoders.lexer import Lexer, Tokens
 from ._errors import InputError
 from ._explanation import Explanation, contributions
 from ._info import BaselineInfo, describe
-from ._masking import excerpt
+from ._masking import Masking, excerpt
 from ._model import Calibration, Model
 from ._observations import Observations, carried
 from ._packing import checksum, pack, stored, unpack
@@ -160,6 +160,7 @@ class Baseline:
         probabilities: Iterable[Any] | None = None,
         source: ArrayLike = 0,
         position: ArrayLike | None = None,
+        masking: Masking = excerpt,
     ) -> tuple[Scores, Observations]:
         """Score texts, and also return what `Monitor.consume` needs, which may run in another process.
 
@@ -175,7 +176,7 @@ class Baseline:
         p_value = scores.p_value.astype(np.float32)
         shown = np.full(count, None)
         rows = np.flatnonzero(carried(p_value, positions))
-        shown[rows] = [excerpt(texts[row]) for row in rows.tolist()]
+        shown[rows] = [masking(texts[row]) for row in rows.tolist()]
         sources = np.full(count, source, np.int32)
         return scores, Observations(sources, positions, fingerprint, keys, p_value, vector, shown)
 

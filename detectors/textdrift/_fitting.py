@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from . import _language
 from ._arrays import Floats, cluster
 from ._batch.anchor import Anchor
+from ._classifier import Classifier
 from ._detectors.base import Batch, Detector, Training
 from ._detectors.catalogue import FOLDS, PARTS, require_parts
 from ._encoders import hub
@@ -30,6 +31,7 @@ from ._recipe import STATIC, THREE_SIGMA, Plan, role
 from ._reference import Reference, number, require_enough
 from ._stream.compression import Compression, cross_fit
 from ._stream.profile import Profile
+from ._stream.regions import Regions
 from ._topics import group
 from ._words import Vocabulary
 
@@ -180,10 +182,16 @@ def fit(reference: Reference, plan: Plan, teacher: str | None, seed: int, progre
     limits = trainer.three_sigma(model, jobs[-1][0], calibration) if plan.threshold == THREE_SIGMA else None
     p_value = calibration.p_values(calibration.scores(raw))[0].astype(np.float32)
     fingerprint = lesson.tokens.fingerprint
-    vocabulary = Vocabulary.fit([mask(text) for text in texts])
+    masked = [mask(text) for text in texts]
+    vocabulary = Vocabulary.fit(masked)
     compression, vector = cross_fit(embedding, held)
     profile = Profile.fit(vector, p_value, fingerprint, copies, trainer.conversation_size, vocabulary, rng)
-    profile = replace(profile, sampler=plan.sampler)
+    labels = [reference.labels[row] for row in first] if trainer.labelled else None
+    regions = Regions.fit(vector, profile.weight, trainer.groupings[0], labels, masked, vocabulary)
+    profile = replace(profile, sampler=plan.sampler, regions=regions)
+    if labels:
+        classifier = Classifier.fit(labels, lesson.embedding, embedding, trainer.folds, p_value, profile.weight)
+        profile = replace(profile, classifier=classifier)
     # A message that the reference repeats will come again, and will meet an encoder that has seen it.
     as_served, repeated = vector.copy(), np.flatnonzero(copies > 1)
     as_served[repeated] = compression(lesson.embed(model.encoder, repeated))

@@ -1,10 +1,17 @@
 """Hide personal data in text that leaves the product."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
+from ._errors import InputError
 from ._texts import MAX_CHARACTERS
 
 EXCERPT_BYTES = 600
+HIDDEN = "[hidden]"
+PLACEHOLDER = r"\[(?:email|number|account|path|hidden)\]"
+_MOST_PATTERNS = 100
 
 _MAYBE_PRIVATE = re.compile(r"[\d@]|://|www\.", re.IGNORECASE)
 _URL = re.compile(
@@ -33,8 +40,54 @@ def mask(text: str) -> str:
     return _NUMBER.sub(lambda match: match[0] if _DATE.fullmatch(match[0]) else "[number]", text)
 
 
-def excerpt(text: str) -> str:
-    """Mask a text, then cut it to `EXCERPT_BYTES`."""
-    masked = mask(text[:MAX_CHARACTERS])
-    encoded = masked.encode()
-    return masked if len(encoded) <= EXCERPT_BYTES else encoded[: EXCERPT_BYTES - 3].decode(errors="ignore") + "…"
+@dataclass(frozen=True)
+class Masking:
+    """What to hide besides the values that `mask` always hides."""
+
+    patterns: Iterable[str] = ()
+    """Regular expressions, whose matches become `[hidden]`."""
+    offsets_only: bool = False
+    """Every text becomes `[hidden]`, so outputs point at texts and hold none of their words."""
+
+    def __post_init__(self) -> None:
+        patterns = (self.patterns,) if isinstance(self.patterns, str) else tuple(self.patterns)
+        object.__setattr__(self, "patterns", patterns)
+        if len(patterns) > _MOST_PATTERNS:
+            raise InputError(
+                f"there are {len(patterns):,} mask patterns and the limit is {_MOST_PATTERNS}; join with |"
+            )
+        for number, pattern in enumerate(patterns, 1):
+            try:  # the pattern is not quoted: it may spell out what it hides
+                re.compile(pattern).search("")
+            except (re.error, TypeError, OverflowError, RecursionError) as error:
+                raise InputError(f"mask pattern {number} is not a regular expression: {error}") from None
+
+    @cached_property
+    def _compiled(self) -> list[re.Pattern[str]]:
+        return [re.compile(pattern) for pattern in self.patterns]
+
+    def _hide_matches(self, text: str) -> str:
+        spans = [match.span() for pattern in self._compiled for match in pattern.finditer(text) if match[0]]
+        if not spans:
+            return text
+        hidden = bytearray(len(text))
+        for start, end in spans:
+            hidden[start:end] = b"\1" * (end - start)
+        # With a part of it hidden, the rest of an address or a number would no longer be recognised.
+        for pattern in (_URL, _EMAIL, _IBAN, _NUMBER, re.compile(PLACEHOLDER)):
+            for match in pattern.finditer(text):
+                if any(hidden[match.start() : match.end()]):
+                    hidden[match.start() : match.end()] = b"\1" * len(match[0])
+        runs = re.finditer(b"\0+|\1+", hidden)
+        return "".join(HIDDEN if hidden[run.start()] else text[run.start() : run.end()] for run in runs)
+
+    def __call__(self, text: str) -> str:
+        """Mask a text, then cut it to `EXCERPT_BYTES`."""
+        if self.offsets_only:
+            return HIDDEN
+        masked = mask(self._hide_matches(text[:MAX_CHARACTERS]) if self.patterns else text[:MAX_CHARACTERS])
+        encoded = masked.encode()
+        return masked if len(encoded) <= EXCERPT_BYTES else encoded[: EXCERPT_BYTES - 3].decode(errors="ignore") + "…"
+
+
+excerpt = Masking()

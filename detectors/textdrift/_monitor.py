@@ -13,13 +13,13 @@ from . import _extras
 from ._baseline import Baseline
 from ._errors import BaselineError
 from ._observations import Observations
-from ._outputs import DriftEvent, Output, SampleSet, Summary
+from ._outputs import DriftEvent, Output, SampleSet, Summary, Topic
 from ._packing import pack, stored, unpack
 from ._parallel import serial_blas
 from ._probabilities import reject_reasons
 from ._recipe import UMAP
 from ._scores import FLAG_LEVEL
-from ._stream import mmd, picture
+from ._stream import changes, mmd, picture
 from ._stream.episodes import Episodes, Moment
 from ._stream.flood import Flood
 from ._stream.novelty import Novelty
@@ -80,6 +80,14 @@ class Monitor:
         summary: Summary | None = msgspec.json.decode(self._state.summary, type=Summary | None)
         return summary
 
+    def topics(self) -> tuple[Topic, ...]:
+        """Describe the open episode from the latest texts, of which there may be more than its last event had."""
+        window, episode = self._state.window, self._state.episodes.open
+        if episode is None:
+            return ()
+        since = Moment(window, window.end, {}, False).since(episode.onset)
+        return changes.topics(since, self.baseline.profile, self.settings.masking, episode.onset, episode.onsets)[0]
+
     def update(
         self,
         texts: Iterable[str],
@@ -107,6 +115,7 @@ class Monitor:
                 conversations=chunk_keys,
                 probabilities=own and compress(own, usable),
                 position=position,
+                masking=self.settings.masking,
             )
             self.rejected.update(filter(None, reasons))
             events += (output for output in self._consume(rows, periodic=False) if isinstance(output, DriftEvent))
@@ -171,17 +180,16 @@ class Monitor:
         episodes = self._state.episodes
         window = moment.since(episodes.open.onset if episodes.open else 0)
         number = episodes.count if episodes.open else None
-        return SampleSet(moment.seen, number, picture.samples(window, self.baseline.profile))
+        return SampleSet(moment.seen, number, picture.samples(window, self.baseline.profile, self.settings.masking))
 
     def _summarise(self, moment: Moment, levels: dict[str, float]) -> Summary:
         episode, profile = self._state.episodes.open, self.baseline.profile
         latest = moment.since(moment.seen - _SUMMARY_EVERY)
-        if episode:
-            share = episode.share
-        else:  # only as much as is certain, so that healthy traffic reads 0
-            window = moment.since(0)
-            p_value = window.rows.p_value[window.fresh]
-            share = new_share(p_value, len(p_value), profile).low if len(p_value) else 0.0
+        window = moment.since(episode.onset if episode else 0)
+        p_value = window.rows.p_value[window.fresh]
+        share = episode.share if episode else 0.0
+        if not episode and len(p_value):  # only as much as is certain, so that healthy traffic reads 0
+            share = new_share(p_value, len(p_value), profile).low
         return Summary(
             seen=moment.seen,
             drift_active=episode is not None,
@@ -189,4 +197,5 @@ class Monitor:
             flagged_share=round(float(np.mean(latest.rows.p_value <= FLAG_LEVEL)), 4),
             mmd=round(mmd.distance(latest, profile), 5),
             levels={name: round(level, 3) for name, level in levels.items()},
+            estimated_accuracy=profile.classifier.accuracy_on(p_value) if profile.classifier else None,
         )

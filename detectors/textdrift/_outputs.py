@@ -5,6 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 EventType = Literal["textdrift.drift.started", "textdrift.drift.updated", "textdrift.drift.ended"]
+Change = Literal["appeared", "grew", "shrank", "repeated"]
+
+SUMMARY_CHARACTERS = 240
 
 
 class Span(Struct, frozen=True):
@@ -37,6 +40,35 @@ class SampleSet(Struct, frozen=True):
     samples: tuple[Sample, ...]
 
 
+class Topic(Struct, frozen=True):
+    """One part of a change: `share` of the traffic, against `usual_share` of the reference.
+
+    `label` is the reference's class, for a topic that grew or shrank.
+    """
+
+    kind: Change
+    label: str | None
+    words: tuple[str, ...]
+    share: float
+    usual_share: float
+    onset: int
+    examples: tuple[Sample, ...]
+
+    @property
+    def name(self) -> str:
+        return self.label or ", ".join(self.words[:3])
+
+    def __str__(self) -> str:
+        name, share = f' "{self.name}"' if self.name else "", _percent(self.share)
+        if self.kind in ("appeared", "repeated"):
+            return f"{'new topic' if self.kind == 'appeared' else 'repeated message'}{name} ({share})"
+        return f"{name.strip() or 'a known topic'} {self.kind} from {_percent(self.usual_share)} to {share}"
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}"
+
+
 class DriftEvent(Struct, frozen=True):
     """The start, a change or the end of an episode of drift. Episodes count from 1."""
 
@@ -51,6 +83,19 @@ class DriftEvent(Struct, frozen=True):
     words: tuple[str, ...]
     examples: tuple[Sample, ...]
     spans: tuple[Span, ...]
+    topics: tuple[Topic, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        """One line that can stand in a page, with as many topics as fit."""
+        if self.type == "textdrift.drift.ended":
+            return f"Episode {self.episode} of drift has ended, about {self.seen - self.onset:,} texts after it began."
+        head = f"About {_percent(self.drifted_share)} of traffic has drifted"
+        parts = list(map(str, self.topics))
+        if self.words and not parts:
+            parts = [f'words such as "{", ".join(self.words[:3])}"']
+        lines = (f"{head}: {'; '.join(parts[:count])}." for count in range(len(parts), 0, -1))
+        return next((line for line in lines if len(line) <= SUMMARY_CHARACTERS), f"{head}.")
 
 
 class Summary(Struct, frozen=True):
@@ -65,6 +110,8 @@ class Summary(Struct, frozen=True):
     flagged_share: float
     mmd: float
     levels: dict[str, float]
+    estimated_accuracy: float | None = None
+    """Of a classifier trained on the reference; None if the baseline has no labels."""
 
 
 Output = DriftEvent | SampleSet | Summary

@@ -6,16 +6,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import log
 
+import numpy as np
+
+from ._arrays import Floats, unit_rows
+from ._masking import PLACEHOLDER
 from ._packing import stored
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """Thai, Lao, Burmese, Khmer, kana and Han, as ranges for a character class."""
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs and accents, which \w lacks
-_WORD = re.compile(rf"\[(?:email|number|account|path)\]|[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
-_ASCII_WORD = re.compile(r"\[(?:email|number|account|path)\]|[a-z]+")
+_WORD = re.compile(rf"{PLACEHOLDER}|[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
+_ASCII_WORD = re.compile(rf"{PLACEHOLDER}|[a-z]+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _LONGEST = 30
 _VOCABULARY = 30_000
+_BAG = 256
 _SHOWN = 10
 _FEWEST_TEXTS = 1.9
 
@@ -46,6 +51,19 @@ class Vocabulary:
     def fit(cls, masked: list[str]) -> "Vocabulary":
         counts = Counter(word for text in masked for word in dict.fromkeys(split_words(text)))
         return cls({word: count for word, count in counts.most_common(_VOCABULARY) if count > 1}, len(masked))
+
+    def bags(self, masked: Iterable[str]) -> Floats:
+        """A unit row for each text, over the words that these texts share and use more than the reference does."""
+        texts = [dict.fromkeys(split_words(text)) for text in masked]
+        counts = Counter(word for text in texts for word in text)
+        lift = {word: log(n / len(texts) * self.texts / (self.counts.get(word, 0) + 1)) for word, n in counts.items()}
+        shared = (word for word, count in counts.items() if count > 1 and lift[word] > 0)
+        column = {word: at for at, word in enumerate(sorted(shared, key=lambda w: -counts[w] * lift[w])[:_BAG])}
+        bags = np.zeros((len(texts), len(column)), np.float32)
+        for row, text in enumerate(texts):
+            for word in text.keys() & column.keys():
+                bags[row, column[word]] = lift[word]
+        return unit_rows(bags)
 
     def distinctive(self, sample: Iterable[tuple[str, float]], traffic: int) -> tuple[str, ...]:
         """Rank words by their excess in `traffic` texts, given some of those and how many each stands for."""

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from . import kafka_options as kafka
-from .options import ProbabilitiesField
+from .options import Mask, OffsetsOnly, ProbabilitiesField
 
 if TYPE_CHECKING:
     from ..kafka.preflight import Preflight
@@ -24,6 +24,8 @@ def command(
     text_field: kafka.OptionalTextField = None,
     probabilities_field: ProbabilitiesField = None,
     filters: kafka.Filters = None,
+    mask: Mask = None,
+    offsets_only: OffsetsOnly = False,
     prefix: kafka.Prefix = None,
     output_servers: kafka.OutputServers = None,
 ) -> None:
@@ -48,6 +50,8 @@ def command(
             "format": format,
             "text_field": text_field,
             "probabilities_field": probabilities_field,
+            "mask": mask or None,
+            "offsets_only": offsets_only,
         },
         prefix=prefix,
     )
@@ -63,7 +67,7 @@ def command(
 def _check(preflight: "Preflight", name: str, watch: "Watch") -> None:
     from collections import Counter
 
-    from textdrift import Baseline, InputError, mask
+    from textdrift import Baseline, InputError
 
     from ..console import printable, say
 
@@ -88,4 +92,4 @@ def _check(preflight: "Preflight", name: str, watch: "Watch") -> None:
     scores = baseline.score(decoded.texts, probabilities=decoded.probabilities or None)
     say(f"Flagged: {scores.drifted.mean():.1%} (about 1% of texts like the reference are)", indent=2)
     for text, p_value in list(zip(decoded.texts, scores.p_value, strict=True))[-SHOWN_TEXTS:]:
-        say(f"p={p_value:.3f} {printable(mask(text[:1_000]), 120)}", indent=4)
+        say(f"p={p_value:.3f} {printable(watch.detection().masking(text), 120)}", indent=4)

@@ -62,5 +62,8 @@ def _describe(result: "Comparison") -> Iterator[str]:
     yield f"These {result.texts:,} texts {verdict} the reference (p = {result.p_value:.2g})."
     yield f"MMD: {result.mmd:.4f}, where chance gives about {result.null_median:.4f}"
     yield f"Drifted share: {result.drifted_share:.0%} ({low:.0%} to {high:.0%})"
+    if result.estimated_accuracy is not None:
+        usual = f"against {result.reference_accuracy:.0%} on the reference"
+        yield f"Estimated accuracy of a classifier trained on the reference: {result.estimated_accuracy:.0%}, {usual}"
     if differs:
         yield f"Most different: {len(rows):,} rows from {rows[0]:,} to {rows[-1]:,}; --json lists them"

@@ -58,6 +58,13 @@ SampleEvery = Annotated[
     int | None,
     Option("--sample-every", metavar="N", help="Publish representatives after this many texts.", show_default="10,000"),
 ]
+Mask = Annotated[
+    list[str] | None,
+    Option("--mask", metavar="REGEX", help="Hide this too, besides addresses and numbers. May be repeated."),
+]
+OffsetsOnly = Annotated[
+    bool, Option("--offsets-only", help="Point at texts by row or offset, and show no text and no words.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else, on standard output.")]
 
 

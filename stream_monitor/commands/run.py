@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from . import kafka_options as kafka
-from .options import ConversationField, FalseAlarmEvery, MinShare, ProbabilitiesField, SampleEvery
+from .options import ConversationField, FalseAlarmEvery, Mask, MinShare, OffsetsOnly, ProbabilitiesField, SampleEvery
 
 
 def command(
@@ -34,6 +34,8 @@ def command(
     scores: Annotated[
         str | None, Option(metavar="WHICH", help="Scores to publish: flagged, all or none.", show_default="flagged")
     ] = None,
+    mask: Mask = None,
+    offsets_only: OffsetsOnly = False,
     prefix: kafka.Prefix = None,
     output_servers: kafka.OutputServers = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes on this machine.", show_default="1")] = None,
@@ -70,6 +72,8 @@ def command(
             "sample_every": sample_every,
             "sampling_rate": sampling_rate,
             "scores": scores,
+            "mask": mask or None,
+            "offsets_only": offsets_only,
         },
         prefix=prefix,
         workers=workers,

@@ -21,6 +21,8 @@ def command(
     probabilities_field: options.ProbabilitiesField = None,
     false_alarm_every: options.FalseAlarmEvery = None,
     min_share: options.MinShare = None,
+    mask: options.Mask = None,
+    offsets_only: options.OffsetsOnly = False,
     fail_on_drift: Annotated[
         bool, Option("--fail-on-drift", help=f"Exit with status {DRIFT_FOUND} if there was any drift.")
     ] = False,
@@ -31,14 +33,15 @@ def command(
     """Replay a file, in order, as a stream, and report drift."""
     import numpy as np
 
-    from textdrift import DriftEvent, InputError, Monitor
+    from textdrift import DriftEvent, InputError, Masking, Monitor
 
     from .. import console
     from ..fields import as_name
     from ..files import FileReader
     from ..records import cloud_event
 
-    settings = options.monitor_settings(false_alarm_every=false_alarm_every, min_share=min_share)
+    masking = Masking(mask or (), offsets_only)
+    settings = options.monitor_settings(false_alarm_every=false_alarm_every, min_share=min_share, masking=masking)
     baseline = options.load_baseline(baseline_path, probabilities_field)
     monitor = Monitor(baseline, settings)
     reader = FileReader(
@@ -62,6 +65,7 @@ def command(
                 conversations=keys,
                 probabilities=batch.values.get("probabilities"),
                 position=np.array(batch.rows),
+                masking=masking,
             )
             cut += int(scores.cut.sum())
             for output in monitor.consume(observations):

@@ -41,6 +41,7 @@ class Scoring:
         self._names = names
         self._watch = watch
         self._decoder = Decoder(watch, registry)
+        self._masking = watch.detection().masking
         self._advised = float("-inf")
 
     def score(
@@ -82,7 +83,11 @@ class Scoring:
         owner, offsets, times = owner[decoded.kept], offsets[decoded.kept], times[decoded.kept]
         conversations = self._decoder.conversations(messages, decoded)
         scores, observations = baseline.observe(
-            decoded.texts, conversations=conversations, probabilities=decoded.probabilities or None, position=offsets
+            decoded.texts,
+            conversations=conversations,
+            probabilities=decoded.probabilities or None,
+            position=offsets,
+            masking=self._masking,
         )
         for span, rows in zip(ranges, np.bincount(owner, minlength=len(ranges)).tolist(), strict=True):
             span.rows = rows

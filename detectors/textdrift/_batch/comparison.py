@@ -35,6 +35,10 @@ class Comparison(Struct, frozen=True):
     drifted_share_interval: tuple[float, float]
     root_cause_rows: tuple[int, ...]
     """The stretch of the batch that differs most, whether or not the difference is significant."""
+    estimated_accuracy: float | None
+    """On this batch, of a classifier trained on the reference. None if the baseline has no labels."""
+    reference_accuracy: float | None
+    """Of the same classifier, on held-out reference texts."""
 
 
 @serial_blas()
@@ -61,10 +65,16 @@ def compare(
         outcome = algorithm_1(baseline.anchor.vector, reading.sample.vector, mini_batches, rng)
         mmd, null_median, p_value = outcome.observed, outcome.null_median, outcome.p_value
         rows = reading.sample.position[outcome.rows].tolist()
-    share = drifted_share(reading.window, baseline.profile)
+    window, classifier = reading.window, baseline.profile.classifier
+    share = drifted_share(window, baseline.profile)
+    accuracy = (
+        (None, None)
+        if classifier is None
+        else (classifier.accuracy_on(window.rows.p_value[window.fresh]), classifier.accuracy)
+    )
     interval = round(share.low, 4), round(share.high, 4)
     return Comparison(
-        reading.count, reading.cut, mmd, null_median, p_value, round(share.value, 4), interval, tuple(rows)
+        reading.count, reading.cut, mmd, null_median, p_value, round(share.value, 4), interval, tuple(rows), *accuracy
     )
 
 

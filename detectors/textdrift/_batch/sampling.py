@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from .. import _extras
 from .._baseline import Baseline
 from .._errors import InputError
-from .._masking import excerpt
+from .._masking import Masking, excerpt
 from .._observations import CARRY_LEVEL
 from .._outputs import Sample
 from .._parallel import serial_blas
@@ -35,6 +35,7 @@ def sample(
     *,
     probabilities: Iterable[Any] | None = None,
     sampler: str | None = None,
+    masking: Masking = excerpt,
 ) -> tuple[Sample, ...]:
     """Return at most `count` distinct, masked representatives of what drifted, best first.
 
@@ -51,7 +52,7 @@ def sample(
         return ()
     found = (_by_umap if published else _by_coverage)(baseline, reading, count)
     scale = reading.count / len(reading.sample)
-    return tuple(replace(one, text=excerpt(one.text), size=round(one.size * scale)) for one in found)
+    return tuple(replace(one, text=masking(one.text), size=round(one.size * scale)) for one in found)
 
 
 def _thinned(chosen: np.ndarray, most: int) -> np.ndarray:

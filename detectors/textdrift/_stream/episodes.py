@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from .._outputs import DriftEvent, EventType, Output, SampleSet, Span
+from .._masking import Masking
+from .._outputs import DriftEvent, EventType, Output, SampleSet, Span, Topic
 from .._packing import stored
-from . import picture
+from . import changes, picture
 from .mmd import block_sums
 from .profile import Profile
 from .settings import MonitorSettings
@@ -55,6 +56,7 @@ class Episode:
     reported_shift: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
     """The direction in which traffic had moved, in units of its own noise."""
     first_positions: dict[int, int] = field(default_factory=dict)
+    onsets: changes.Onsets = field(default_factory=changes.Onsets)
 
 
 def _shift(window: Window, profile: Profile) -> NDArray[np.float64]:
@@ -102,7 +104,7 @@ class Episodes:
         moved = abs(share.value - value) > _SMALLEST_CHANGE and (share.low > high or share.high < low)
         flooded = "flood" in episode.tests[episode.reported_tests :]
         if moved or flooded or _turned(episode.reported_shift, _shift(window, profile)):
-            return [*self._report("textdrift.drift.updated", window, share, profile)]
+            return [*self._report("textdrift.drift.updated", window, share, profile, settings.masking)]
         return []
 
     def _start(self, moment: Moment, profile: Profile, settings: MonitorSettings) -> list[Output]:
@@ -115,19 +117,24 @@ class Episodes:
         self.count += 1
         patience = min((moment.seen - onset - STEP) // 2, _MOST_PATIENCE)
         self.open = Episode(onset, list(moment.firing), share.value, patience, moment.seen)
-        return [*self._report("textdrift.drift.started", window, share, profile)]
+        return [*self._report("textdrift.drift.started", window, share, profile, settings.masking)]
 
     def end(self, moment: Moment, profile: Profile) -> DriftEvent:
         window = moment.since(moment.seen - 2 * _REVIEW_EVERY)
-        event = self._report("textdrift.drift.ended", window, drifted_share(window, profile), profile)[0]
+        event = self._report("textdrift.drift.ended", window, drifted_share(window, profile), profile, Masking())[0]
         self.open, self.last_end = None, moment.seen
         return event
 
-    def _report(self, kind: EventType, window: Window, share: Share, profile: Profile) -> tuple[DriftEvent, SampleSet]:
+    def _report(
+        self, kind: EventType, window: Window, share: Share, profile: Profile, masking: Masking
+    ) -> tuple[DriftEvent, SampleSet]:
         episode = self.open
         assert episode is not None
         drifting = kind != "textdrift.drift.ended"
-        samples = picture.samples(window, profile) if drifting else ()
+        samples = picture.samples(window, profile, masking) if drifting else ()
+        topics: tuple[Topic, ...] = ()
+        if drifting:
+            topics, episode.onsets = changes.topics(window, profile, masking, episode.onset, episode.onsets)
         episode.reported_at, episode.reported_tests = window.end, len(episode.tests)
         episode.reported_share = [share.value, share.low, share.high]
         episode.reported_shift = _shift(window, profile)
@@ -144,8 +151,9 @@ class Episodes:
             onset=episode.onset,
             drifted_share=round(share.value, 4),
             drifted_share_interval=(round(share.low, 4), round(share.high, 4)),
-            words=picture.words(window, profile) if drifting else (),
+            words=picture.words(window, profile, masking) if drifting else (),
             examples=samples[:_EXAMPLES],
             spans=spans,
+            topics=topics,
         )
         return event, SampleSet(window.end, self.count, samples)

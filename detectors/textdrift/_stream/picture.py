@@ -1,8 +1,11 @@
 """Describe a window of traffic to a person: its words, its examples, and where to find it."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
+from .._masking import Masking
 from .._observations import stands_for
 from .._outputs import Sample, Span
 from .._recipe import UMAP
@@ -16,17 +19,20 @@ from .window import Window
 SAMPLES = 20
 
 
-def _with_text(window: Window) -> tuple[Window, NDArray[np.float64]]:
+def with_text(window: Window, masking: Masking) -> tuple[Window, NDArray[np.float64]]:
     """Return the part of the window whose texts are still held, and how many rows each text stands for."""
     bounded = window.with_bounded_text()
     held = bounded.rows.text.astype(bool)
     start = int(held.argmax())
     part = bounded.between(bounded.start + start, bounded.end)
+    if masking != Masking():  # a text may have been scored before these settings were
+        texts = np.array([text and masking(text) for text in part.rows.text], object)
+        part = replace(part, rows=replace(part.rows, text=texts))
     return part, stands_for(part.rows.p_value) * held[start:]
 
 
-def samples(window: Window, profile: Profile) -> tuple[Sample, ...]:
-    part, weights = _with_text(window)
+def samples(window: Window, profile: Profile, masking: Masking) -> tuple[Sample, ...]:
+    part, weights = with_text(window, masking)
     if profile.sampler == UMAP:
         drifted = part.rows[(weights > 0) & (part.rows.p_value <= FLAG_LEVEL)]
         return umap_representatives(drifted, drifted.vector.astype(np.float32), np.ones(len(drifted)), SAMPLES)
@@ -41,8 +47,8 @@ def unusual_representatives(
     return representatives(part.rows[~usual], weights[~usual], profile, count)
 
 
-def words(window: Window, profile: Profile) -> tuple[str, ...]:
-    part, weights = _with_text(window)
+def words(window: Window, profile: Profile, masking: Masking) -> tuple[str, ...]:
+    part, weights = with_text(window, masking)
     counted = part.fresh | flooding(part, profile)[0]
     shown = counted & (weights > 0)
     return profile.vocabulary.distinctive(zip(part.rows.text[shown], weights[shown], strict=True), int(counted.sum()))

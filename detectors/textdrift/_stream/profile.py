@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import Floats, principal_axes
+from .._classifier import Classifier
 from .._packing import stored
 from .._words import Vocabulary
+from .regions import Regions
 from .window import EPOCH
 
 _FREQUENCIES = 64
@@ -58,6 +60,9 @@ class Profile:
     texts: int
     vocabulary: Vocabulary
     sampler: str = "coverage"
+    regions: Regions | None = None
+    classifier: Classifier | None = None
+    """None without labels that the text predicts."""
 
     @classmethod
     def fit(

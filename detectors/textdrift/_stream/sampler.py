@@ -1,5 +1,7 @@
 """Pick a few texts that stand for what the reference does not explain."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,8 +11,10 @@ from .._outputs import Sample
 from .profile import Profile
 
 _SHARPNESS = 7.0
-_EVEN_ODDS = 4.5
+_LOG_ODDS = (-4.9, -0.72, 1.4, 2.7)
+"""From a logistic regression on left-out intents: a constant, then the logs of the p-value and of the two ratios."""
 _NOISE = 1.15  # a smaller rise in density is taken for chance
+_CAUTION = 1.5  # higher picks more texts that are truly new, from fewer topics
 _SHORTLIST = 1_200
 _CHUNK = 256
 
@@ -26,46 +30,64 @@ def _excess(rows: Observations, chosen: NDArray[np.intp], profile: Profile) -> N
     is_traffic = np.arange(len(points)) < len(rows)
     plain = np.column_stack([is_traffic / len(rows), ~is_traffic / len(profile.sample)]).astype(np.float32)
     strange = plain / np.append(rows.p_value, profile.p_value[profile.sample]).clip(0.03)[:, None]
-    one_text = 1 / len(profile.sample)
+    both, one_text = np.hstack([plain, strange]), 1 / len(profile.sample)
     parts = []
     for part in np.array_split(chosen, -(-len(chosen) // _CHUNK)):
         similarity = traffic[part] @ points.T
         similarity[np.arange(len(part)), part] = -1
         similarity -= similarity.max(axis=1, keepdims=True)
-        wide = np.exp(similarity * np.float32(_SHARPNESS))
-        found, usual = (wide @ plain + 2 * one_text).T
-        found_strange, usual_strange = (np.square(wide) @ strange + 5 * one_text).T
-        odds = (found_strange / usual_strange) ** 2 / rows.p_value[part] / np.exp(_EVEN_ODDS)
+        similarity *= np.float32(_SHARPNESS)
+        wide = np.exp(similarity, out=similarity)
+        found, usual, found_wide, usual_wide = (wide @ both + one_text * np.array([2, 2, 10, 10])).T
+        found_near, usual_near = (np.square(wide, out=wide) @ strange + 5 * one_text).T
+        evidence = np.log([rows.p_value[part].clip(0.002), found_near / usual_near, found_wide / usual_wide])
+        odds = np.exp(_LOG_ODDS[0] + _LOG_ODDS[1:] @ evidence)
         parts.append(np.maximum(odds / (1 + odds), 1 - _NOISE * usual / found))
     return np.concatenate(parts).astype(np.float64)
 
 
-def _spread(points: Floats, weights: NDArray[np.float64], merit: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+def spread(points: Floats, weights: NDArray[np.float64], merit: NDArray[np.float64], count: int) -> NDArray[np.intp]:
     """Greedy facility location: each pick brings the most weight closer to a picked point, by its own merit."""
     similarity = np.maximum(points @ points.T, 0) ** 3 * weights.astype(np.float32)
     covered = np.zeros(len(points), np.float32)
     picks: list[int] = []
     for _ in range(min(count, len(points))):
-        gains = np.maximum(similarity - covered, 0).sum(axis=1) * merit**3
+        gains = np.maximum(similarity - covered, 0).sum(axis=1) * merit
         gains[picks] = -1
         picks.append(int(gains.argmax()))
         covered = np.maximum(covered, similarity[picks[-1]])
     return np.array(picks)
 
 
+@dataclass(frozen=True)
+class Candidates:
+    """The distinct texts that can be shown."""
+
+    rows: Observations
+    points: Floats
+    sizes: NDArray[np.float64]
+    """How many rows each stands for."""
+    excess: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, rows: Observations, stands_for: NDArray[np.float64], profile: Profile) -> "Candidates":
+        shown = np.flatnonzero(stands_for)
+        _, first, copy_of = np.unique(rows.fingerprint[shown], return_index=True, return_inverse=True)
+        points = unit_rows(rows.vector[shown[first]].astype(np.float32))
+        sizes = np.bincount(copy_of, stands_for[shown]).astype(np.float64)
+        return cls(rows[shown[first]], points, sizes, _excess(rows, shown[first], profile))
+
+
 def representatives(
     rows: Observations, stands_for: NDArray[np.float64], profile: Profile, count: int
 ) -> tuple[Sample, ...]:
     """Return up to `count` distinct texts of `rows`, each of which `stands_for` some of them, or for none."""
-    shown = np.flatnonzero(stands_for)
-    if not len(shown):
+    if not stands_for.any():
         return ()
-    _, first, copy_of = np.unique(rows.fingerprint[shown], return_index=True, return_inverse=True)
-    candidates, sizes = rows[shown[first]], np.bincount(copy_of, stands_for[shown])
-    points = unit_rows(candidates.vector.astype(np.float32))
-    excess = _excess(rows, shown[first], profile)
+    texts = Candidates.of(rows, stands_for, profile)
+    candidates, points, sizes, excess = texts.rows, texts.points, texts.sizes, texts.excess
     shortlist = np.argsort(-excess, kind="stable")[: max(_SHORTLIST, count)]
-    picks = shortlist[_spread(points[shortlist], (sizes * excess**3)[shortlist], excess[shortlist], count)]
+    picks = shortlist[spread(points[shortlist], (sizes * excess)[shortlist], excess[shortlist] ** _CAUTION, count)]
     nearest = (points @ points[picks].T).argmax(axis=1)
     nearest[picks] = np.arange(len(picks))
     size, unexplained = group_sums(nearest, len(picks), np.column_stack([sizes, sizes * excess]).astype(np.float32)).T

@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from msgspec import Struct
 
 from .._errors import InputError
+from .._masking import Masking
 
 
 class MonitorSettings(Struct, frozen=True):
@@ -14,6 +15,8 @@ class MonitorSettings(Struct, frozen=True):
     """The smallest drifted share of traffic that is worth an alarm."""
     sample_every: int = 10_000
     """Representatives go out once in this many texts, drifting or not."""
+    masking: Masking = Masking()
+    """What to hide in examples, samples and words."""
 
     def __post_init__(self) -> None:
         for name in ("false_alarm_every", "sample_every"):

@@ -77,12 +77,17 @@ def reader(client: Client, group: str, *, out_of_range: str = "earliest") -> Con
 
 def member(client: Client, group: str) -> Consumer:
     """A consumer that joins `group` and commits only the offsets that it is told to store."""
-    defaults: Client = {"auto.commit.interval.ms": 1_000, "topic.metadata.refresh.interval.ms": 10_000}
-    if client.get("group.protocol", "classic") == "classic":
-        defaults |= {"session.timeout.ms": 10_000, "heartbeat.interval.ms": 1_000}
-        client = {**client, "partition.assignment.strategy": "cooperative-sticky"}
+    defaults: Client = {
+        "auto.commit.interval.ms": 1_000,
+        "topic.metadata.refresh.interval.ms": 10_000,
+        "session.timeout.ms": 10_000,
+        "heartbeat.interval.ms": 1_000,
+    }
     required = {
         "group.id": group,
+        # Under the newer protocol, a member that gets no partitions is never told that it has joined.
+        "group.protocol": "classic",
+        "partition.assignment.strategy": "cooperative-sticky",
         "enable.auto.commit": True,
         "enable.auto.offset.store": False,
         "allow.auto.create.topics": False,

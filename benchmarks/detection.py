@@ -11,7 +11,7 @@ from textdrift import Baseline, Monitor
 from . import memo, tasks
 from .table import table
 from .traffic import Traffic, traffic
-from .versus import against_peers
+from .versus import against_alibi, against_evidently
 
 TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
 RUN = 200_000
@@ -124,12 +124,15 @@ def dated(splits: range) -> None:
 def main() -> None:
     parts = {"per-text": per_text, "false-alarms": false_alarms, "delays": delays, "dated": dated}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} or peers (default: all)")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}, alibi or evidently (default: all)"
+    )
     parser.add_argument("--splits", type=int, default=3)
     parser.add_argument("--first-split", type=int, default=100, help="defaults were tuned on splits below 100")
     parser.add_argument("--plot", type=Path, help="where to draw delay against the false-alarm rate")
     options = parser.parse_args()
-    parts["peers"] = lambda splits: against_peers(splits.start, options.plot)
+    parts["alibi"] = lambda splits: against_alibi(splits.start, options.plot)
+    parts["evidently"] = lambda splits: against_evidently(splits.start)
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part: {', '.join(unknown)}")
     memo.remember_embeddings()

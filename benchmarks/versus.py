@@ -23,23 +23,10 @@ WINDOW = 200
 SHARES, WINDOWS = (0.0, 0.1, 0.2), 5
 
 
-def _run_peers(
-    source: Traffic, null: np.ndarray, changed: np.ndarray, rng: np.random.Generator
-) -> dict[str, np.ndarray]:
-    files = hub.ModelFiles(hub.ENGLISH)
-    encoder, lexer = TransformerEncoder(files.name, files.revision), Lexer(files.tokenizer_json)
+def _run_peer(**arrays: object) -> dict[str, np.ndarray]:
     with tempfile.TemporaryDirectory() as folder:
         job, result = Path(folder, "job.npz"), Path(folder, "result.npz")
-        np.savez(
-            job,
-            reference=encoder(lexer(source.task.reference)),
-            pool=encoder(lexer(source.texts)),
-            null=null,
-            changed=changed,
-            reference_texts=source.task.reference,
-            pool_texts=source.texts,
-            windows=[[source.with_new(1_000, share, rng) for _ in range(WINDOWS)] for share in SHARES],
-        )
+        np.savez(job, **arrays)
         subprocess.run(["uv", "run", "--quiet", "--script", PEERS, job, result], check=True)
         return dict(np.load(result))
 
@@ -102,8 +89,10 @@ def _plot(curves: dict[str, tuple[np.ndarray, np.ndarray]], path: Path) -> None:
     figure.savefig(path, dpi=90)
 
 
-def against_peers(split: int, plot: Path | None) -> None:
-    curves, flags = {}, {}
+def against_alibi(split: int, plot: Path | None) -> None:
+    files = hub.ModelFiles(hub.ENGLISH)
+    encoder, lexer = TransformerEncoder(files.name, files.revision), Lexer(files.tokenizer_json)
+    curves = {}
     for name in NAMES:
         full = traffic(name, split)
         source = Traffic(tasks.task(name, split, most=4_000), full.baseline)
@@ -112,9 +101,10 @@ def against_peers(split: int, plot: Path | None) -> None:
         changed = np.array(
             [np.append(source.normal(BEFORE, rng), source.with_new(AFTER, 0.1, rng)) for _ in range(RUNS)]
         )
-        peers = _run_peers(source, null, changed, rng)
+        reference, pool = encoder(lexer(source.task.reference)), encoder(lexer(source.texts))
+        peer = _run_peer(reference=reference, pool=pool, null=null, changed=changed)
         ours = np.array([_our_point(source, null, changed, budget) for budget in BUDGETS])
-        curves[name], flags[name] = (ours, _peer_curve(peers["null"], peers["changed"])), peers["evidently"]
+        curves[name] = ours, _peer_curve(peer["null"], peer["changed"])
 
     rows = []
     for rate in RATES:
@@ -133,10 +123,23 @@ def against_peers(split: int, plot: Path | None) -> None:
         for row, budget in enumerate(BUDGETS)
     ]
     table(f"False alarms in {NULL:,} texts", ["`--false-alarm-every`", *NAMES], rows)
-    rows = [
-        [f"{share:.0%}", *(f"{found[row].sum()} of {WINDOWS}" for found in flags.values())]
-        for row, share in enumerate(SHARES)
-    ]
-    table("Windows of 1,000 texts that Evidently flags", ["New", *NAMES], rows)
     if plot:
         _plot(curves, plot)
+
+
+def against_evidently(split: int) -> None:
+    """No text occurs twice in a window, since Evidently's classifier would take a repeat for drift."""
+    cells = []
+    for name in NAMES:
+        source, rng = traffic(name, split), np.random.default_rng(split)
+        usual, new = np.split(np.arange(len(source.texts)), [len(source.task.same)])
+        counts = [(1_000 - round(1_000 * share), round(1_000 * share)) for share in SHARES]
+        windows = [
+            [rng.permutation(np.append(rng.permutation(usual)[:a], rng.permutation(new)[:b])) for _ in range(WINDOWS)]
+            for a, b in counts
+        ]
+        theirs = _run_peer(reference=source.task.reference, pool=source.texts, windows=windows)["flags"].sum(axis=1)
+        ours = [sum(source.first_alarm(window) is not None for window in group) for group in windows]
+        cells.append([f"{a} / {b}" for a, b in zip(ours, theirs, strict=True)])
+    title = f"Of {WINDOWS} windows of 1,000 texts, those flagged by textdrift / Evidently"
+    table(title, ["New", *NAMES], ([f"{share:.0%}", *row] for share, *row in zip(SHARES, *cells, strict=True)))

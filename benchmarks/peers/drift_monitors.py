@@ -64,10 +64,13 @@ def main():
     torch.manual_seed(0)
     torch.set_num_threads(1)
     job = np.load(sys.argv[1])
-    null, *changed = online_mmd(job["reference"], job["pool"], [job["null"], *job["changed"]])
-    reference, texts = job["reference_texts"].tolist(), job["pool_texts"]
-    flags = [[evidently_flags(reference, texts[rows].tolist()) for rows in windows] for windows in job["windows"]]
-    np.savez(sys.argv[2], null=null, changed=changed, evidently=flags)
+    if "windows" in job:
+        reference, texts = job["reference"].tolist(), job["pool"]
+        flags = [[evidently_flags(reference, texts[rows].tolist()) for rows in windows] for windows in job["windows"]]
+        np.savez(sys.argv[2], flags=flags)
+    else:
+        null, *changed = online_mmd(job["reference"], job["pool"], [job["null"], *job["changed"]])
+        np.savez(sys.argv[2], null=null, changed=changed)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from .window import BLOCK, RECENT, Advance, Readings, Window, trailing_sums
 _STAKES = np.array([0.035, 0.09, 0.22])  # each bet is best against about this share of new text
 _SMALLEST_P = 0.02  # the reference says too little about rarer texts to pay more for them
 _REFERENCE_DEVIATIONS = 2.2
-_TEXTS_PER_CHANCE = 120  # without drift, the best bet reaches h less than once in this times exp(h) texts
+_TEXTS_PER_CHANCE = 120  # without drift, the best bet reaches h about once in this many times exp(h) texts
 _MOST_PER_BLOCK = 3.8
 _ALIKE = 0.7
 _ALIKE_COUNTED = 3

@@ -7,6 +7,7 @@ from ._batch.sampling import sample
 from ._errors import BaselineError, InputError, ModelError, TextdriftError
 from ._explanation import Explanation, WordContribution
 from ._info import BaselineInfo
+from ._labelling import Labelled
 from ._masking import Masking, mask
 from ._monitor import TESTS, Monitor
 from ._observations import Observations
@@ -31,6 +32,7 @@ __all__ = [
     "DriftEvent",
     "Explanation",
     "InputError",
+    "Labelled",
     "Masking",
     "MiniBatches",
     "ModelError",

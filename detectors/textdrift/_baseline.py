@@ -19,6 +19,7 @@ from ._encoders.lexer import Lexer, Tokens
 from ._errors import InputError
 from ._explanation import Explanation, contributions
 from ._info import BaselineInfo, describe
+from ._labelling import Labelled, extended
 from ._masking import Masking, excerpt
 from ._model import Calibration, Model
 from ._observations import Observations, carried
@@ -63,6 +64,8 @@ class Baseline:
         self.needs_probabilities = "probabilities" in self.detectors
         self.profile = content.profile
         self.anchor = content.anchor
+        self.labels = tuple(content.profile.classifier.labels) if content.profile.classifier else ()
+        """Those that `classify` chooses from."""
 
     def __repr__(self) -> str:
         return f"<Baseline {self.id} of {self.info.texts:,} texts>"
@@ -75,6 +78,7 @@ class Baseline:
         *,
         conversations: Iterable[Any] | None = None,
         probabilities: Iterable[Any] | None = None,
+        labelled: Iterable[Labelled] = (),
         preset: str | None = None,
         recipe: Recipe | None = None,
         encoder: str | None = None,
@@ -91,6 +95,7 @@ class Baseline:
             conversations: Each text's conversation key, if the reference holds whole conversations.
             probabilities: What your own classifier predicted for each text, in a form that `entropy_of` reads. Their
                 entropy becomes a detector, and later texts must come with theirs.
+            labelled: Samples of drifted traffic, which from now on count as normal at the rate that they had.
             preset: "paper" for the parts that DriftWatch published.
             recipe: Single parts and their settings, which override the preset's.
             encoder: "static", or a sentence encoder's Hub name or folder, which is then run on every text. With
@@ -106,10 +111,10 @@ class Baseline:
             raise InputError(f"only the static encoder has a teacher; got the encoder {encoder!r}")
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more; got {seed!r}")
-        reference = gather(texts, labels, conversations, int(seed), probabilities)
+        reference = extended(gather(texts, labels, conversations, int(seed), probabilities), labelled)
         plan = make_plan(preset, encoder, recipe, bool(number(reference.labels).max() > 0), own)
         fitted = _fitting.fit(reference, plan, teacher, int(seed), progress or silent)
-        info = msgspec.json.encode(describe(reference, fitted, replay))
+        info = msgspec.json.encode(describe(reference, fitted, replay and reference.shares is None))
         content = _Content(
             info,
             fitted.tokenizer_json,
@@ -151,6 +156,12 @@ class Baseline:
         texts = as_list(texts, "texts")
         _require_usable(texts)
         return self._content.model.encoder(self._lexer(texts))
+
+    def classify(self, texts: Iterable[str]) -> list[str]:
+        """Return the reference's label that fits each text best, however badly."""
+        if self.profile.classifier is None:
+            raise InputError("this baseline has no labels to suggest; fit it with labels that the text predicts")
+        return self.profile.classifier(self.embed(texts))
 
     def observe(
         self,

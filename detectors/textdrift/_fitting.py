@@ -185,7 +185,8 @@ def fit(reference: Reference, plan: Plan, teacher: str | None, seed: int, progre
     masked = [mask(text) for text in texts]
     vocabulary = Vocabulary.fit(masked)
     compression, vector = cross_fit(embedding, held)
-    profile = Profile.fit(vector, p_value, fingerprint, copies, trainer.conversation_size, vocabulary, rng)
+    shares = None if reference.shares is None else np.bincount(copy_of, reference.shares).astype(np.float64)
+    profile = Profile.fit(vector, p_value, fingerprint, copies, trainer.conversation_size, vocabulary, rng, shares)
     labels = [reference.labels[row] for row in first] if trainer.labelled else None
     regions = Regions.fit(vector, profile.weight, trainer.groupings[0], labels, masked, vocabulary)
     profile = replace(profile, sampler=plan.sampler, regions=regions)
@@ -196,6 +197,9 @@ def fit(reference: Reference, plan: Plan, teacher: str | None, seed: int, progre
     as_served, repeated = vector.copy(), np.flatnonzero(copies > 1)
     as_served[repeated] = compression(lesson.embed(model.encoder, repeated))
     anchor = Anchor(as_served[copy_of], len(copy_of) / trainer.conversation_size)
+    if shares is not None:
+        times = copies + np.rint(shares / (1 - shares.sum()) * len(copy_of)).astype(np.intp)
+        anchor = Anchor(np.repeat(as_served, times, axis=0), min(anchor.size, profile.size))
     held_out = Observations(
         source=np.zeros(len(copy_of), np.int32),
         position=np.arange(len(copy_of)),

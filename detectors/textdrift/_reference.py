@@ -28,6 +28,8 @@ class Reference:
     own_entropy: list[Any]
     usable: int
     rejected: int
+    shares: list[float] | None = None
+    """For each text, the share of traffic that it stands for as a labelled sample; 0 for the others."""
 
 
 def gather(

@@ -24,6 +24,10 @@ def command(
     label_field: Annotated[
         str | None, Option(metavar="PATH", help="The field that holds each text's class. Labels sharpen detection.")
     ] = None,
+    labelled: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Labelled samples from `sample -o`, to add to the reference. May be repeated."),
+    ] = None,
     conversation_field: options.ConversationField = None,
     probabilities_field: options.ProbabilitiesField = None,
     time_field: Annotated[
@@ -80,6 +84,7 @@ def command(
     from .. import console
     from ..files import FileReader
     from ..files.reference import Example, in_file_order, in_time_order
+    from ..labelling.labelled import read_labelled
 
     files = files or []
     if not (files or topics or config):
@@ -90,7 +95,12 @@ def command(
         raise InputError(f"--format must be one of {', '.join(_FILE_FORMATS)} for a file; got {format!r}.")
     if time_field and not files:
         raise InputError("--time-field is for files. A topic's records are ordered by their timestamps.")
-    _check_paths(files, output)
+    _check_paths([*files, *map(str, labelled or ())], output)
+    samples = [sample for path in labelled or () for sample in read_labelled(path)]
+    if labelled:
+        blank = sum(sample.label is None for sample in samples)
+        share = f"{sum(sample.importance for sample in samples):.0%} of traffic"
+        console.note(f"Adding {len(samples):,} samples ({blank:,} without a label), which stand for {share}.")
     recipe = parts.recipe_from(
         detectors,
         prompts,
@@ -144,6 +154,7 @@ def command(
                 (example.label for example in labels),
                 conversations=(example.conversation for example in conversations),
                 probabilities=(example.probabilities for example in own[0]) if own else None,
+                labelled=samples,
                 preset=preset,
                 recipe=recipe,
                 encoder=encoder,

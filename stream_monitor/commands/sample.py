@@ -1,5 +1,6 @@
 """`textdrift sample`: the texts of a file that are most worth labelling."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -11,6 +12,14 @@ def command(
     baseline_path: options.BaselineArgument,
     file: options.FileArgument,
     count: Annotated[int, Option("-n", "--count", metavar="N", help="The most texts to pick.")] = 20,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="OUT", help="Write a file to label: .csv, .jsonl, or .json for Label Studio."),
+    ] = None,
+    teacher: Annotated[
+        Path | None,
+        Option(metavar="BASELINE", help="Another baseline, to suggest the labels in OUT.", show_default="BASELINE"),
+    ] = None,
     sampler: Annotated[
         Literal["coverage", "umap"] | None, Option(help="umap is the published way.", show_default="the baseline's")
     ] = None,
@@ -23,21 +32,39 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Pick representatives of what drifted in a file, best first, with private details masked."""
-    from textdrift import Masking, sample
+    from textdrift import Baseline, InputError, Masking, sample
 
     from .. import console
     from ..files import FileReader
     from ..files.columns import columns
+    from ..labelling import export
     from ..records import sample_record
 
     masking = Masking(mask or (), offsets_only)
     baseline = options.load_baseline(baseline_path, probabilities_field)
+    if output is None and teacher is not None:
+        raise InputError("--teacher suggests labels in the file that -o writes. Add -o.")
+    if output is not None:
+        export.check_path(output)
+        if offsets_only:
+            raise InputError("--offsets-only leaves no text to label. Leave out that option or -o.")
+        if (sampler or baseline.info.sampler) == "umap":
+            raise InputError("`fit` needs each sample's share of traffic, which umap lacks. Add --sampler coverage.")
+    suggesting = baseline if teacher is None else Baseline.load(teacher)
+    if teacher is not None and not suggesting.labels:
+        raise InputError(f"{teacher} has no labels to suggest. Fit it with --label-field.")
     reader = FileReader(file, text_field, format=file_format, encoding=encoding, probabilities=probabilities_field)
     with console.progress() as report:
         texts, probabilities = columns(reader, report, baseline.needs_probabilities)
         found = sample(baseline, texts, count, probabilities=probabilities, sampler=sampler, masking=masking)
     console.note(reader.tally.describe())
     records = [sample_record(one, None) for one in found]
-    console.write_json(records) if as_json else console.show_samples(records)
+    if as_json:
+        console.write_json(records)
+    elif output is None:
+        console.show_samples(records)
     if not records:
         console.note(f"Nothing in {reader.name} stands out from the reference.")
+    elif output is not None:
+        export.write(output, found, suggesting)
+        console.note(f"Wrote {len(found):,} samples to {output}. Label them, then give it to `fit` with --labelled.")

@@ -9,7 +9,7 @@ from textdrift import Baseline, Monitor, compare
 @pytest.mark.parametrize("new", [0, 400, 1_200])
 def test_the_estimate_is_near_the_truth(bank, banking, intent_of, mixed, new):
     texts = mixed(banking.held_out[: 4_000 - new], banking.novel[:new])
-    truth = np.mean(np.array(bank.profile.classifier(bank.embed(texts))) == [intent_of[text] for text in texts])
+    truth = np.mean(np.array(bank.classify(texts)) == [intent_of[text] for text in texts])
     assert compare(bank, texts).estimated_accuracy == pytest.approx(truth, abs=0.03)
     monitor = Monitor(bank)
     monitor.update(texts)

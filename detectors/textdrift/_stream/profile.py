@@ -74,11 +74,14 @@ class Profile:
         conversation_size: float,
         vocabulary: Vocabulary,
         rng: np.random.Generator,
+        shares: NDArray[np.floating] | None = None,
     ) -> "Profile":
-        """Summarise distinct texts, of which the reference holds so many `copies`."""
+        """Summarise distinct texts, of which the reference holds so many `copies`. Some may stand for `shares`."""
         texts = int(copies.sum())
         weight = 1 - (1 - min(EPOCH / texts, 1.0)) ** copies
         weight /= weight.sum()
+        if shares is not None:
+            weight = weight * (1 - shares.sum()) + shares
         features = KernelFeatures.fit(vector, rng)
         mapped = features(vector)
         popular = np.flatnonzero((copies > 1) & (copies >= _POPULAR_SHARE * texts))

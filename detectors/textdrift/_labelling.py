@@ -1,0 +1,52 @@
+"""Labelled samples as an addition to a reference."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from numbers import Real
+from typing import Any
+
+from msgspec import Struct
+
+from ._errors import InputError
+from ._reference import Reference
+from ._texts import MAX_CHARACTERS, reject_reason
+
+MOST_LABELLED = 10_000
+_MOST_SHARE = 0.95
+
+
+class Labelled(Struct, frozen=True):
+    """A sample with its label, or None. `importance` is the sample's: the share of traffic that it stands for."""
+
+    text: str
+    label: Any
+    importance: float
+
+    def __post_init__(self) -> None:
+        if reason := reject_reason(self.text):
+            raise InputError(f"a labelled sample needs a text ({reason})")
+        if not isinstance(self.importance, Real) or not 0 <= self.importance <= 1:
+            raise InputError(f"importance must be a share of traffic, from 0 to 1; got {self.importance!r:.40}")
+
+
+def extended(reference: Reference, labelled: Iterable[Labelled]) -> Reference:
+    """Add the samples with the weight of the traffic behind them. As single texts, they would leave it drifting."""
+    samples = list(islice(labelled, MOST_LABELLED + 1))
+    if not samples:
+        return reference
+    if len(samples) > MOST_LABELLED:
+        raise InputError(f"there are over {MOST_LABELLED:,} labelled samples; give so many as part of the reference")
+    if reference.own_entropy[0] is not None:
+        raise InputError("labelled samples have no probabilities; fit without those, or on recent traffic instead")
+    scale = _MOST_SHARE / max(sum(sample.importance for sample in samples), _MOST_SHARE)
+    blank = [None] * len(samples)
+    return replace(
+        reference,
+        texts=reference.texts + [sample.text[:MAX_CHARACTERS] for sample in samples],
+        labels=reference.labels + [sample.label for sample in samples],
+        conversations=reference.conversations + blank,
+        own_entropy=reference.own_entropy + blank,
+        usable=reference.usable + len(samples),
+        shares=[0.0] * len(reference.texts) + [sample.importance * scale for sample in samples],
+    )

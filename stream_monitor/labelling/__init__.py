@@ -1,0 +1,1 @@
+"""Samples on their way to be labelled, and back."""

@@ -1,0 +1,59 @@
+"""Write samples to a file that someone can label."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from textdrift import Baseline, InputError, Sample
+
+from . import label_studio
+from .spreadsheet import guarded
+
+# The text is first, so that its quotes hold even where a spreadsheet expects semicolons.
+_COLUMNS = ("text", "label", "suggested_label", "suggested_by", "rank", "row", "importance", "size")
+
+
+def _csv(rows: list[dict[str, Any]], _labels: Sequence[str]) -> bytes:
+    table = io.StringIO()
+    lines = [_COLUMNS, *(map(guarded, row.values()) for row in rows)]
+    csv.writer(table, quoting=csv.QUOTE_ALL).writerows(lines)
+    return table.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
+
+
+def _json_lines(rows: list[dict[str, Any]], _labels: Sequence[str]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(rows)
+
+
+def _tasks(rows: list[dict[str, Any]], labels: Sequence[str]) -> bytes:
+    return msgspec.json.encode([label_studio.task(row, labels) for row in rows])
+
+
+_WRITERS = {".csv": _csv, ".jsonl": _json_lines, ".json": _tasks}
+
+
+def check_path(path: Path) -> None:
+    """Fail before the long work, not after it."""
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"cannot tell a format from {path}. End it in .csv, .jsonl, or .json for Label Studio.")
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold labels. Remove it, or give -o another path.")
+    if not path.parent.is_dir():
+        raise InputError(f"there is no folder {path.parent}. Give -o another path.")
+
+
+def write(path: Path, samples: Sequence[Sample], teacher: Baseline) -> None:
+    """Leave `label` empty, and put the teacher's suggestion beside it if the teacher has labels."""
+    labels = teacher.labels
+    suggestions = teacher.classify(one.text for one in samples) if labels else [None] * len(samples)
+    credit = f"model-labelled by baseline {teacher.id}" if labels else None
+    cells = (
+        (one.text, None, suggestion, credit, one.rank, one.position, one.importance, one.size)
+        for one, suggestion in zip(samples, suggestions, strict=True)
+    )
+    content = _WRITERS[path.suffix.lower()]([dict(zip(_COLUMNS, row, strict=True)) for row in cells], labels)
+    with path.open("xb") as file:
+        file.write(content)

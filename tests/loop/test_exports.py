@@ -1,0 +1,100 @@
+"""Samples out to be labelled, and back."""
+
+import csv
+import json
+import random
+
+import pytest
+
+from stream_monitor.labelling import export
+from stream_monitor.labelling.labelled import read_labelled
+from stream_monitor.labelling.spreadsheet import guarded, unguarded
+from textdrift import Baseline, InputError, Labelled, Sample, sample
+
+TEXTS = ['=HYPERLINK("x")', " +1", "@a;=b", "\tc", "'-d", "'tis", 'two\n"lines", 电话', "Where is my refund?"]
+SAMPLES = [Sample(rank, 0, 10 * rank, text, 0.001 * rank, 3) for rank, text in enumerate(TEXTS, 1)]
+
+
+def test_samples_are_new_and_cover_the_new_intents(bank, banking, intent_of, mixed):
+    texts, new = mixed(banking.held_out[:3_600], banking.novel[:400]), set(banking.novel)
+    picked = [intent_of[texts[one.position]] for one in sample(bank, texts, 50) if texts[one.position] in new]
+    assert len(picked) >= 40
+    assert len(set(picked)) >= 15
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json"])
+def test_every_format_reads_back_and_no_suggestion_becomes_a_label(shop, tmp_path, name):
+    export.write(tmp_path / name, SAMPLES, shop)
+    assert read_labelled(tmp_path / name) == [Labelled(one.text, None, one.importance) for one in SAMPLES]
+    assert f"model-labelled by baseline {shop.id}" in (tmp_path / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_no_cell_is_a_formula(shop, tmp_path, delimiter):
+    export.write(tmp_path / "a.csv", SAMPLES, shop)
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file, delimiter=delimiter))
+    assert len(rows) == len(SAMPLES) + 1
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row)
+    assert "refund_status" in "".join(rows[-1])
+
+
+def test_the_guard_comes_off_exactly():
+    rng = random.Random(0)
+    for text in ("".join(rng.choices("'= \ta", k=4)) for _ in range(500)):
+        assert unguarded(guarded(text)) == text
+
+
+def test_a_table_saved_with_semicolons_and_decimal_commas(tmp_path):
+    (tmp_path / "a.csv").write_text("text;label;importance\nit burns;recall;0,02\n'=x;;1E-3\n")
+    assert read_labelled(tmp_path / "a.csv") == [Labelled("it burns", "recall", 0.02), Labelled("=x", None, 0.001)]
+
+
+def test_label_studio_annotations(shop, tmp_path):
+    export.write(tmp_path / "a.json", SAMPLES[-3:], shop)
+    tasks = json.loads((tmp_path / "a.json").read_text("utf-8"))
+    chosen = tasks[2]["predictions"][0]["result"]
+    assert {"value": chosen[0]["value"]["choices"][0]} in tasks[2]["data"]["options"]
+    typed = [{"from_name": "new_label", "to_name": "text", "type": "textarea", "value": {"text": ["recall"]}}]
+    tasks[0]["annotations"] = [{"result": chosen, "was_cancelled": True}]
+    tasks[1]["annotations"] = [{"result": chosen}, {"result": chosen + typed}]
+    tasks[2]["annotations"] = [{"result": chosen}]
+    (tmp_path / "a.json").write_text(json.dumps(tasks))
+    assert [one.label for one in read_labelled(tmp_path / "a.json")] == [None, "recall", "refund_status"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "text,label\nhello,x\n", "no field 'importance'"),
+        ("a.csv", "text,label,importance\nhello,x,7\n", "from 0 to 1"),
+        ("a.csv", "text,label,importance\nhello,x,nan\n", "from 0 to 1"),
+        ("a.csv", "text,label,importance\nhello,x,0.1\n,y,0.1\n", "row 1"),
+        ("a.json", '[{"text": "hello"}]', "`data`"),
+    ],
+)
+def test_bad_labelled_files(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=cause) as refused:
+        read_labelled(tmp_path / name)
+    assert "-field" not in str(refused.value)
+
+
+def test_the_command_never_overwrites_labels(cli, save, refusal, corpus_baseline, drifting, tmp_path):
+    arguments = "sample", corpus_baseline, save(drifting), "-n", 7, "-o", tmp_path / "a.csv"
+    assert cli(*arguments).returncode == 0
+    assert len(read_labelled(tmp_path / "a.csv")) == 7
+    assert "may hold labels" in refusal(cli(*arguments))
+    assert ".jsonl" in refusal(cli(*arguments[:-1], tmp_path / "a.xlsx"))
+
+
+def test_another_baseline_can_teach(cli, save, corpus_baseline, banking_baseline, bank, drifting, tmp_path):
+    cli("sample", corpus_baseline, save(drifting), "-o", tmp_path / "a.jsonl", "--teacher", banking_baseline)
+    rows = [json.loads(line) for line in (tmp_path / "a.jsonl").read_bytes().splitlines()]
+    assert rows
+    assert all(row["suggested_label"] in bank.labels and bank.id in row["suggested_by"] for row in rows)
+
+
+def test_samples_cannot_join_a_reference_with_probabilities(corpus):
+    with pytest.raises(InputError, match="no probabilities"):
+        Baseline.fit(corpus.reference, probabilities=[0.9] * 1_000, labelled=[Labelled("it burns", "recall", 0.1)])

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import check, compare, demo, explain, fit, run, sample, scan, score
+from .commands import check, compare, demo, explain, fit, report, run, sample, scan, score
 
 app = typer.Typer(
     help="Find out when text has stopped looking like its reference, how much of it changed, and what to label.",
@@ -23,6 +23,7 @@ app.command("scan")(scan.command)
 app.command("compare")(compare.command)
 app.command("sample")(sample.command)
 app.command("explain")(explain.command)
+app.command("report")(report.command)
 app.command("check")(check.command)
 app.command("run")(run.command)
 app.command("demo")(demo.command)

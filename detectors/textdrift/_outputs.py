@@ -56,13 +56,21 @@ class Topic(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return self.label or ", ".join(self.words[:3])
+        """The label, or three words without those that are only another form of an earlier one."""
+        words = self.words
+        distinct = [word for at, word in enumerate(words) if not any(_same_stem(word, other) for other in words[:at])]
+        return self.label or ", ".join(distinct[:3])
 
     def __str__(self) -> str:
         name, share = f' "{self.name}"' if self.name else "", _percent(self.share)
         if self.kind in ("appeared", "repeated"):
             return f"{'new topic' if self.kind == 'appeared' else 'repeated message'}{name} ({share})"
         return f"{name.strip() or 'a known topic'} {self.kind} from {_percent(self.usual_share)} to {share}"
+
+
+def _same_stem(*words: str) -> bool:
+    short, long = sorted(words, key=len)
+    return len(short) > 3 and long.startswith(short) and len(long) <= len(short) + 3
 
 
 def _percent(share: float) -> str:

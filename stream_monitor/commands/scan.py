@@ -31,13 +31,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Replay a file, in order, as a stream, and report drift."""
-    import numpy as np
-
-    from textdrift import DriftEvent, InputError, Masking, Monitor
+    from textdrift import DriftEvent, Masking, Monitor
 
     from .. import console
-    from ..fields import as_name
     from ..files import FileReader
+    from ..files.replay import Replay
     from ..records import cloud_event
 
     masking = Masking(mask or (), offsets_only)
@@ -53,21 +51,10 @@ def command(
         probabilities=probabilities_field,
     )
     name = "stdin" if file == "-" else console.printable(PurePath(file).name.partition(".")[0]) or "file"
-    episodes = cut = 0
+    episodes = 0
     with console.progress() as report:
-        for batch in reader:
-            report("Scanning", *reader.progress)
-            if not batch.texts:
-                continue
-            keys = list(map(as_name, batch.values["conversation"])) if "conversation" in batch.values else None
-            scores, observations = baseline.observe(
-                batch.texts,
-                conversations=keys,
-                probabilities=batch.values.get("probabilities"),
-                position=np.array(batch.rows),
-                masking=masking,
-            )
-            cut += int(scores.cut.sum())
+        rows = Replay(reader, baseline, masking, report)
+        for observations in rows:
             for output in monitor.consume(observations):
                 if isinstance(output, DriftEvent):
                     episodes = output.episode
@@ -75,21 +62,14 @@ def command(
                     console.write_json([event]) if as_json else console.show_event(event)
 
     tally = reader.tally
-    console.note(tally.describe(cut))
-    if monitor.summary is None:
-        raise InputError(
-            f"too little data for a verdict: {reader.name} has {tally.usable:,} usable texts, and scan needs "
-            f"{Monitor.MIN_TEXTS:,}. Give it more, or use `textdrift score` on these."
-        )
+    console.note(tally.describe(rows.cut))
+    rows.require_enough()
+    assert monitor.summary is not None
     if episodes or not tally.mostly_rejected:
         (console.note if as_json else console.say)(_verdict(episodes, monitor.seen, monitor.summary))
     if episodes and fail_on_drift:
         raise Exit(DRIFT_FOUND)
-    if tally.mostly_rejected:
-        raise InputError(
-            f"most of {reader.name} was rejected, so the rest cannot speak for it. "
-            "Check --text-field, --format and --encoding, or remove the records that have no text."
-        )
+    rows.require_mostly_usable()
 
 
 def _verdict(episodes: int, seen: int, summary: "Summary") -> str:

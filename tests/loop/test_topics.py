@@ -17,7 +17,7 @@ def test_new_topics_are_named_in_the_event(cli, json_lines, save, corpus_baselin
     words = {word for topic in data["topics"] for word in topic["words"]}
     assert words & {"battery", "recall", "recalled"}
     assert words & {"ticket", "tickets", "festival", "concert", "presale"}
-    assert ", ".join(data["topics"][0]["words"][:3]) in data["summary"]
+    assert f'new topic "{data["topics"][0]["words"][0]}' in data["summary"]
     assert all(example["row"] >= 500 for topic in data["topics"] for example in topic["examples"])
 
 

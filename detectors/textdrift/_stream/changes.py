@@ -10,6 +10,7 @@ from .._arrays import Floats, group_sums, unit_rows
 from .._masking import Masking
 from .._outputs import Change, Sample, Topic
 from .._packing import stored
+from .._words import split_words
 from .flood import flooding
 from .picture import with_text
 from .profile import Profile
@@ -137,11 +138,13 @@ def _onset(part: Window, topic: _Found, default: int) -> int:
     return max(part.start + int(cuts[deviations.argmax()]), default) if deviations.max() > _DEVIATIONS else default
 
 
-def _examples(part: Window, shown: NDArray[np.bool_], topic: _Found) -> tuple[Sample, ...]:
-    """The most typical distinct texts."""
+def _examples(part: Window, shown: NDArray[np.bool_], topic: _Found, words: tuple[str, ...]) -> tuple[Sample, ...]:
+    """The most typical distinct texts, by their vectors and by their use of the topic's words."""
     rows = part.rows[shown]
     rows = rows[np.unique(rows.fingerprint, return_index=True)[1]]
-    best = np.argsort(-(unit_rows(rows.vector.astype(np.float32)) @ topic.centre), kind="stable")[:_EXAMPLES]
+    used = np.array([len(set(split_words(text)).intersection(words[:_WORDS])) for text in rows.text])
+    typical = unit_rows(rows.vector.astype(np.float32)) @ topic.centre + 0.2 * np.sqrt(used)
+    best = np.argsort(-typical, kind="stable")[:_EXAMPLES]
     importance = round(max(topic.share - topic.usual_share, 0.0) / max(len(best), 1), 5)
     size = max(round(topic.share * len(part) / max(len(best), 1)), 1)
     return tuple(
@@ -181,7 +184,7 @@ def topics(
                 share=round(float(topic.share), 4),
                 usual_share=round(float(topic.usual_share), 4),
                 onset=_onset(part, topic, onset) if began is None else began,
-                examples=_examples(part, shown, topic),
+                examples=_examples(part, shown, topic, words),
             )
         )
     centres = np.array([topic.centre for topic in found], np.float32)

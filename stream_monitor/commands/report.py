@@ -1,0 +1,106 @@
+"""`textdrift report`: one HTML page about a file, or about a running monitor."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from . import kafka_options as kafka
+from . import options
+
+if TYPE_CHECKING:
+    from textdrift import Baseline, MonitorSettings
+
+    from ..files import FileReader
+    from ..report.story import Story
+
+
+def command(
+    baseline_path: options.BaselineArgument,
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT.html", help="Where to write the page.")],
+    file: Annotated[str | None, Argument(metavar="[FILE]", help=options.FILE_HELP)] = None,
+    text_field: options.TextField = "text",
+    conversation_field: options.ConversationField = None,
+    probabilities_field: options.ProbabilitiesField = None,
+    false_alarm_every: options.FalseAlarmEvery = None,
+    min_share: options.MinShare = None,
+    mask: options.Mask = None,
+    offsets_only: options.OffsetsOnly = False,
+    umap: Annotated[
+        bool | None, Option("--umap/--no-umap", help="Lay out the map with UMAP.", show_default="if it is installed")
+    ] = None,
+    file_format: options.FileFormat = None,
+    encoding: options.Encoding = "utf-8",
+    monitor: Annotated[
+        str | None, Option(metavar="NAME", help="In place of FILE: the monitor whose output topics to read.")
+    ] = None,
+    servers: kafka.Servers = None,
+    config: kafka.Config = None,
+    properties: kafka.Properties = None,
+    prefix: kafka.Prefix = None,
+) -> None:
+    """Write one page that says what changed, from a file or from a monitor's output topics."""
+    from textdrift import Baseline, InputError, Masking
+
+    from .. import console
+    from ..files import FileReader
+    from ..report import layout, page
+
+    if (file is None) == (monitor is None) or (file and any((servers, config, properties, prefix))):
+        raise InputError("give either FILE, or --monitor with --bootstrap-servers or --config.")
+    if output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir():
+        raise InputError(f"cannot write {output}. Give -o a path that ends in .html, in a folder that exists.")
+    if umap and not layout.has_umap():
+        raise InputError("--umap needs the `umap` extra: pip install 'textdrift[umap]'")
+    if file is not None:
+        masking = Masking(mask or (), offsets_only)
+        settings = options.monitor_settings(false_alarm_every=false_alarm_every, min_share=min_share, masking=masking)
+        baseline = options.load_baseline(baseline_path, probabilities_field)
+        fields = {"conversation": conversation_field, "probabilities": probabilities_field}
+        story = _from_file(
+            baseline, settings, FileReader(file, text_field, format=file_format, encoding=encoding, **fields)
+        )
+    else:
+        import logging
+
+        from ..kafka.names import Names
+        from ..kafka.process import discreet
+        from ..report.from_topics import gather
+
+        if mask or offsets_only or false_alarm_every is not None or min_share is not None:
+            raise InputError("a monitor's report shows what it published. Give masking and alarm options to `run`.")
+        assert monitor is not None
+        connection = kafka.settings_from(
+            config,
+            monitor=None,
+            topics=None,
+            servers=servers,
+            properties=properties,
+            registry=None,
+            filters=None,
+            watch={},
+            prefix=prefix,
+        )
+        baseline = Baseline.load(baseline_path)
+        with discreet(connection, logging.ERROR):
+            story = gather(baseline, connection.output, Names(connection.prefix, monitor))
+    output.write_bytes(page.render(story, baseline, layout.has_umap() if umap is None else umap).encode())
+    console.say(f"{page.verdict(story)} Wrote {output}")
+
+
+def _from_file(baseline: "Baseline", settings: "MonitorSettings", reader: "FileReader") -> "Story":
+    from textdrift import Monitor
+
+    from .. import console
+    from ..files.replay import Replay
+    from ..report.from_file import replay
+
+    with console.progress() as report:
+        rows = Replay(reader, baseline, settings.masking, report)
+        story = replay(Path(reader.name).name, Monitor(baseline, settings), rows)
+    console.note(reader.tally.describe(rows.cut))
+    rows.require_enough()
+    rows.require_mostly_usable()
+    if skipped := reader.tally.rejected.total():
+        story.remark = f"Records skipped as unusable: {skipped:,}."
+    return story

@@ -23,5 +23,7 @@ class MonitorSettings(Struct, frozen=True):
             value = getattr(self, name)
             if not isinstance(value, Integral) or not 50 <= int(value) <= 10**15:
                 raise InputError(f"{name} must be a whole number of texts from 50 to 10^15; got {value!r}")
+        if not isinstance(self.masking, Masking):
+            raise InputError(f"masking must be a textdrift.Masking; got a {type(self.masking).__name__}")
         if not isinstance(self.min_share, Real) or not 0 <= self.min_share < 1:
             raise InputError(f"min_share must be at least 0 and below 1, such as 0.05 for 5%; got {self.min_share!r}")

@@ -1,0 +1,1 @@
+"""Reproduce the experiments of both papers on public data."""

@@ -32,7 +32,7 @@ from ._reference import gather, number
 from ._scores import DetectorScores, Scores
 from ._stream.compression import Compression
 from ._stream.profile import Profile
-from ._texts import MAX_CHARACTERS, as_list, reject_reason
+from ._texts import MAX_CHARACTERS, as_list, is_missing, reject_reason
 
 _CHUNK = 512
 
@@ -240,6 +240,6 @@ def _require_usable(texts: list[Any]) -> None:
 
 
 def _hash_key(key: object) -> int:
-    if key is None or key != key or key in ("", b""):
+    if is_missing(key) or key in ("", b""):
         return 0
     return xxhash.xxh3_64_intdigest(key if isinstance(key, bytes) else str(key).encode(errors="replace")) | 1

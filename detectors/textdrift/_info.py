@@ -41,7 +41,7 @@ def describe(reference: Reference, fitted: Fitted, replay: bool) -> BaselineInfo
         teacher=fitted.teacher,
         threshold=fitted.plan.threshold,
         sampler=fitted.plan.sampler,
-        smallest_share=smallest_share(profile.size),
-        smallest_share_with_4x=smallest_share(4 * profile.size),
+        smallest_share=smallest_share(profile.unseen_size),
+        smallest_share_with_4x=smallest_share(4 * profile.unseen_size),
         own_drift=drifts_within(fitted.held_out, profile) if replay else None,
     )

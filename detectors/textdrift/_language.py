@@ -9,7 +9,7 @@ import numpy as np
 
 from ._arrays import Floats
 from ._encoders.lexer import Lexer
-from ._words import UNSPACED
+from ._texts import UNSPACED
 
 UNLISTED = "und"
 """Stands for languages that have no word list, such as Thai."""

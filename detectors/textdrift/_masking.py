@@ -6,21 +6,26 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ._errors import InputError
-from ._texts import MAX_CHARACTERS
+from ._texts import MAX_CHARACTERS, UNSPACED
 
 EXCERPT_BYTES = 600
 HIDDEN = "[hidden]"
 PLACEHOLDER = r"\[(?:email|number|account|path|hidden)\]"
 _MOST_PATTERNS = 100
 
-_MAYBE_PRIVATE = re.compile(r"[\d@]|://|www\.", re.IGNORECASE)
+_MAYBE_PRIVATE = re.compile(r"[\d@\uff20]|://|www\.|\w\.[a-z]+/", re.IGNORECASE)
 _URL = re.compile(
-    r"(?P<scheme>\b[a-z][a-z+]{1,15}://|\bwww\.)(?:[^\s/]*@)?(?P<host>[\w.-]*)(?P<rest>[:/?#][!-~]+)?",
+    r"(?P<scheme>\b[a-z][a-z+]{1,15}://|\bwww\.|(?<![\w.@/-])(?=(?:[\w-]+\.)+[a-z]{2,}/[!-~]))(?:[^\s/]*@)?(?P<host>[\w.-]*)(?P<rest>[:/?#][!-~]+)?",
     re.IGNORECASE | re.ASCII,
 )
-_EMAIL = re.compile(r"(?<![\w.+'%-])[\w.+'%-]+@[\w-]+(?:\.[\w-]+)*")
+_LETTER = rf"[^\W{UNSPACED}]"
+_EMAIL = re.compile(
+    rf"(?<!{_LETTER})(?<![.+'%-])(?:{_LETTER}|[.+'%-])+(?:[@\uff20]|%40)(?:{_LETTER}|-)+(?:\.(?:{_LETTER}|-)+)*"
+)
 _IBAN = re.compile(r"\b[A-Za-z]{2}\d\d(?:[A-Za-z\d]{11,30}\b|(?: [A-Z]{4})?(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3}\b)?)")
-_NUMBER = re.compile(r"(?:\+ ?)?\(?\d(?:[\s./()\u2010-\u2015-]{0,3}\d){5,}")
+_NUMBER = re.compile(
+    r"\d{4}(?:[,:] ?\d{4}){2,}|(?:\+ ?)?\(?\d(?:[\s./()_*\u200b\u2010-\u2015\u2212\u30fc\uff0d-]{0,5}\d){5,}"
+)
 _DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d")
 
 
@@ -32,9 +37,9 @@ def mask(text: str) -> str:
     """Replace e-mail addresses, all of a URL but its host, IBANs, and numbers of six digits or more."""
     if not _MAYBE_PRIVATE.search(text):
         return text
-    if "://" in text or "www." in text.lower():
+    if "/" in text or "www." in text.lower():
         text = _URL.sub(_hide_url, text)
-    if "@" in text:
+    if "@" in text or "\uff20" in text or "%40" in text:
         text = _EMAIL.sub("[email]", text)
     text = _IBAN.sub("[account]", text)
     return _NUMBER.sub(lambda match: match[0] if _DATE.fullmatch(match[0]) else "[number]", text)

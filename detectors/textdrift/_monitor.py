@@ -188,8 +188,8 @@ class Monitor:
         window = moment.since(episode.onset if episode else 0)
         p_value = window.rows.p_value[window.fresh]
         share = episode.share if episode else 0.0
-        if not episode and len(p_value):  # only as much as is certain, so that healthy traffic reads 0
-            share = new_share(p_value, len(p_value), profile).low
+        if not episode:  # only as much as is certain, so that healthy traffic reads 0
+            share = new_share(window, profile).low
         return Summary(
             seen=moment.seen,
             drift_active=episode is not None,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._errors import InputError
 from ._probabilities import entropy_of
-from ._texts import MAX_CHARACTERS, as_iterable, reject_reason
+from ._texts import MAX_CHARACTERS, as_iterable, is_missing, reject_reason
 
 MIN_REFERENCE = 100
 MAX_REFERENCE = 24_000
@@ -75,5 +75,5 @@ def require_enough(count: int, what: str) -> None:
 def number(values: list[Any]) -> NDArray[np.intp]:
     """Number labels or keys from 0 in order of appearance. None, NaN and blanks get -1."""
     numbers: dict[str, int] = {}
-    names = ("" if value is None or value != value else str(value).strip() for value in values)
+    names = ("" if is_missing(value) else str(value).strip() for value in values)
     return np.array([numbers.setdefault(name, len(numbers)) if name else -1 for name in names], np.intp)

@@ -11,9 +11,8 @@ import numpy as np
 from ._arrays import Floats, unit_rows
 from ._masking import PLACEHOLDER
 from ._packing import stored
+from ._texts import UNSPACED
 
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-"""Thai, Lao, Burmese, Khmer, kana and Han, as ranges for a character class."""
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs and accents, which \w lacks
 _WORD = re.compile(rf"{PLACEHOLDER}|[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
 _ASCII_WORD = re.compile(rf"{PLACEHOLDER}|[a-z]+")

@@ -161,3 +161,26 @@ def test_calm_from_before_the_onset_does_not_end_an_episode(shop, corpus, draw, 
     for _ in range(20):
         events = watch(shop, draw(1_500, usual) + draw(2_000, usual, corpus.novel, 0.25))
         assert [event.type for event in events if event.type != UPDATED] == [STARTED]
+
+
+def test_a_few_canned_messages_on_a_new_topic(bank, banking, corpus, draw, watch):
+    events = watch(bank, draw(2_000, banking.held_out) + draw(3_000, banking.held_out, corpus.novel[:15], 0.1))
+    assert events[0].seen > 2_000
+    assert events[0].drifted_share == pytest.approx(0.1, abs=0.06)
+
+
+def test_messages_of_the_reference_do_not_hide_new_ones(bank, banking, draw, watch):
+    usual = banking.reference + banking.held_out
+    events = watch(bank, draw(20_000, usual) + draw(1_500, usual, banking.novel, 0.1))
+    assert events[0].seen > 20_000
+    assert events[0].drifted_share == pytest.approx(0.1, abs=0.05)
+
+
+def test_an_episode_stays_open_while_the_subject_keeps_changing(bank, banking, dataset, watch):
+    label = {row["text"]: row["label"] for row in dataset("banking77")}
+    events = watch(bank, banking.novel[:500] + sorted(banking.held_out, key=label.get) * 2)
+    assert [event.type for event in events if event.type != UPDATED] == [STARTED]
+
+
+def test_a_flood_at_the_very_end_is_seen(bank, banking, watch):
+    assert watch(bank, banking.held_out[:2_000] + ["buy crypto now"] * 249)[0].tests == ("flood",)

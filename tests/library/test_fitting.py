@@ -36,6 +36,9 @@ def test_a_reference_full_of_one_message(corpus, draw, watch):
     assert "thanks" not in examples
     assert started.drifted_share == pytest.approx(0.21, abs=0.08)
 
+    (ebbed, *_) = watch(baseline, draw(2_000, corpus.held_out, ["thanks"], 0.79) + draw(2_000, corpus.held_out))
+    assert (ebbed.tests, ebbed.seen > 2_000) == (("mmd",), True)
+
 
 def test_labels_that_the_text_does_not_predict_are_set_aside(shop, corpus):
     shuffled = random.Random(0).sample(corpus.labels, len(corpus.labels))

@@ -18,6 +18,14 @@ from textdrift._stream.bootstrap import excess_quantile
         ("GB82 WEST 1234 5698 7654 32 or DE89370400440532013000", "[account] or [account]"),
         ("see https://me:pw@example.com/reset?token=abc now", "see https://example.com/[path] now"),
         ("电话13800138000谢谢", "电话[number]谢谢"),
+        (
+            "card 4111,1111,1111,4176 or 4111_1111_1111_4176 or 555\u2212010\u22120199",
+            "card [number] or [number] or [number]",
+        ),
+        ("請聯絡我john@example.com謝謝", "請聯絡我[email]謝謝"),
+        ("john%40example.com john\uff20example.com", "[email] [email]"),
+        ("open example.com/reset?token=abc and/or wait", "open example.com/[path] and/or wait"),
+        ("paid 1,250,000 at 10:30:15", "paid 1,250,000 at 10:30:15"),
         ("paid 12.50 on 2026-03-01 for 3 mugs", "paid 12.50 on 2026-03-01 for 3 mugs"),
     ],
 )

@@ -56,6 +56,8 @@ def test_ids_numbers_urls_case_and_curly_quotes_do_not_move_a_score(shop):
             "I can't find my order for 3 mugs",
             "I CAN\u2019T  find my order #88213-A for 12 mugs https://example.com/o/9f2c?x=1",
             "I can't find my order 550e8400-e29b-41d4-a716-446655440000 for 7 mugs someone@example.org",
+            " " * 3_000 + "I can't find my order KXQ7PM for 2 mugs [12345678] (#12345678) <https://example.com/1>",
+            "I can't find my order for 4 mugs +1 (415) 555-0134",
         ]
     )
     assert np.ptp(scores.score) < 1e-5
@@ -65,7 +67,7 @@ def test_any_string_gets_a_finite_score(shop):
     rng = random.Random(0)
     alphabet = "aZ09 \n\t\x00\x7f.@:/#-_é中ก😀\u200b\u0301\ufeff"
     texts = ["x" + "".join(rng.choices(alphabet, k=rng.randrange(60))) for _ in range(500)]
-    scores = shop.score([*texts, "123456", "https://example.com", "\u200b", "[SEP]", "the", "?"])
+    scores = shop.score([*texts, "123456", "https://example.com", "[SEP]", "the", "?"])
     for result in (scores, *scores.detectors.values()):
         assert np.isfinite(result.score).all()
         assert ((result.p_value > 0) & (result.p_value <= 1)).all()
@@ -78,7 +80,13 @@ def test_long_texts_are_cut_and_say_so(shop):
 
 @pytest.mark.parametrize(
     ("value", "reason"),
-    [(None, "missing_text"), ("", "empty_text"), (" \n", "empty_text"), (7, "not_text"), ("\ud800", "undecodable")],
+    [
+        (None, "missing_text"),
+        ("", "empty_text"),
+        (" \n\u200b", "empty_text"),
+        (7, "not_text"),
+        ("\ud800", "undecodable"),
+    ],
 )
 def test_an_unusable_text_is_named(shop, value, reason):
     with pytest.raises(InputError, match=rf"texts\[1\].*{reason}"):
@@ -88,4 +96,7 @@ def test_an_unusable_text_is_named(shop, value, reason):
 def test_a_bare_string_is_refused_and_an_empty_list_is_not(shop):
     with pytest.raises(InputError, match="collection"):
         shop.score("where is my parcel")
+    for table in ({"text": ["where is my parcel"]}, np.array([["a", "b"], ["c", "d"]])):
+        with pytest.raises(InputError, match="one column"):
+            shop.score(table)
     assert len(shop.score([])) == 0

@@ -20,6 +20,7 @@ _REVIEW_EVERY = 500
 _SMALLEST_CHANGE = 0.05
 _NEW_DIRECTION = 0.6
 _FLOOR_TOLERANCE = 0.02
+_STILL_DRIFTING = 0.15
 _MOST_PATIENCE = 3_000
 
 
@@ -90,7 +91,10 @@ class Episodes:
         if not moment.quiet or moment.seen < episode.onset + RECENT:  # until then, quiet may be that of before
             episode.last_loud = moment.seen
         elif moment.seen - episode.last_loud > episode.patience:
-            return [self.end(moment, profile)]
+            # Drift that changes from block to block raises the tests' own thresholds, and so can look quiet.
+            if drifted_share(moment.since(moment.seen - RECENT), profile).low < settings.min_share + _STILL_DRIFTING:
+                return [self.end(moment, profile)]
+            episode.last_loud = moment.seen + STEP
         if moment.seen % _REVIEW_EVERY:
             return []
         window = moment.since(episode.onset)

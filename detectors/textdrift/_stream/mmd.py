@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .._packing import stored
 from .bootstrap import excess_quantile
+from .flood import EBB_SHARE, ebbing
 from .profile import Profile
 from .settings import MonitorSettings
 from .window import BLOCK, RECENT, WINDOW, Advance, Readings, Window, trailing_sums
@@ -79,6 +80,9 @@ class Mmd:
         firing, calm = _quantiles(profile.feature_variances.tobytes(), settings.false_alarm_every)
         excess = np.where(fresh >= _FEWEST_FRESH, np.maximum(squared, 0) / noise, 0)
         levels = excess / np.array(firing)[:, None]
+        if profile.popular_share.sum() >= EBB_SHARE:  # dropping repeats hides this shift from the features
+            recent_rows = (blocks.window.between(end - RECENT, end) for end in blocks.ends)
+            levels = np.maximum(levels, [ebbing(rows, profile).certain / EBB_SHARE for rows in recent_rows])
         level = levels.max(axis=0)
         recent = _LENGTHS.index(RECENT)
         quiet = list(map(self._is_quiet, level.tolist(), levels[recent].tolist(), (excess[recent] < calm).tolist()))

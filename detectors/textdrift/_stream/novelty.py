@@ -55,18 +55,19 @@ class Novelty:
 
     def advance(self, blocks: Advance, profile: Profile, settings: MonitorSettings) -> Readings:
         mean, variance = profile.moments(_payoff(profile.p_value))
-        fresh = blocks.new.fresh.reshape(-1, BLOCK)
-        gain = _payoff(blocks.new.rows.p_value).reshape(-1, BLOCK) / _price(mean, variance, profile.size) - 1
-        gain *= fresh * _burst_weights(blocks.new, fresh & (gain > 0))
+        window = blocks.window.between(blocks.start - RECENT, blocks.window.end)
+        unseen = profile.unseen(window)
+        counted = unseen[-len(blocks.new) :].reshape(-1, BLOCK)
+        gain = _payoff(blocks.new.rows.p_value).reshape(-1, BLOCK) / _price(mean, variance, profile.unseen_size) - 1
+        gain *= counted * _burst_weights(blocks.new, counted & (gain > 0))
         steps = np.log1p(gain[:, None, :] * _STAKES[:, None]).sum(axis=2)
         steps = np.minimum(steps, _MOST_PER_BLOCK) / np.maximum(blocks.clumping / 2, 1)[:, None]
 
-        window = blocks.window
-        payoffs = (_payoff(window.rows.p_value) * _FIXED_POINT).astype(np.int64) * window.fresh
-        sums = np.stack([payoffs, window.fresh], axis=1).reshape(-1, BLOCK, 2).sum(axis=1)
+        payoffs = (_payoff(window.rows.p_value) * _FIXED_POINT).astype(np.int64) * unseen
+        sums = np.stack([payoffs, unseen], axis=1).reshape(-1, BLOCK, 2).sum(axis=1)
         total, count = trailing_sums(sums, RECENT // BLOCK, len(steps)).T
         count = np.maximum(count, 1)
-        noise = np.sqrt(variance * (blocks.clumping / count + 1 / profile.size))
+        noise = np.sqrt(variance * (blocks.clumping / count + 1 / profile.unseen_size))
         calm = (total / _FIXED_POINT / count - mean < _QUIET_DEVIATIONS * noise).tolist()
 
         threshold = _threshold(settings)

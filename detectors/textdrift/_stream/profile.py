@@ -11,7 +11,7 @@ from .._classifier import Classifier
 from .._packing import stored
 from .._words import Vocabulary
 from .regions import Regions
-from .window import EPOCH
+from .window import BLOCK, EPOCH, Window
 
 _FREQUENCIES = 64
 _POPULAR_SHARE = 0.001
@@ -54,6 +54,11 @@ class Profile:
     """Each distinct text's share of the traffic that is left once repeats within an epoch are dropped."""
     size: float
     """How many independent texts the reference is worth."""
+    messages: NDArray[np.uint64]
+    """Sorted fingerprints of all the reference's messages."""
+    unseen_weight: NDArray[np.float64]
+    """Each distinct text's weight as a stand-in for messages that the reference lacks. Those are like its rare ones."""
+    unseen_size: float
     popular: NDArray[np.uint64]
     """Sorted fingerprints of the messages that the reference repeats."""
     popular_share: NDArray[np.float64]
@@ -78,10 +83,11 @@ class Profile:
     ) -> "Profile":
         """Summarise distinct texts, of which the reference holds so many `copies`. Some may stand for `shares`."""
         texts = int(copies.sum())
-        weight = 1 - (1 - min(EPOCH / texts, 1.0)) ** copies
-        weight /= weight.sum()
-        if shares is not None:
-            weight = weight * (1 - shares.sum()) + shares
+        extra = np.zeros(len(copies)) if shares is None else shares
+        weight, unseen_weight = (
+            raw / raw.sum() * (1 - extra.sum()) + extra
+            for raw in (1 - (1 - min(EPOCH / texts, 1.0)) ** copies, copies**-1.5)
+        )
         features = KernelFeatures.fit(vector, rng)
         mapped = features(vector)
         popular = np.flatnonzero((copies > 1) & (copies >= _POPULAR_SHARE * texts))
@@ -94,6 +100,9 @@ class Profile:
             p_value=p_value,
             weight=weight,
             size=float(1 / (weight @ weight) / conversation_size),
+            messages=np.sort(fingerprint),
+            unseen_weight=unseen_weight,
+            unseen_size=float(1 / (unseen_weight @ unseen_weight) / conversation_size),
             popular=fingerprint[popular],
             popular_share=copies[popular] / texts,
             texts=texts,
@@ -101,9 +110,20 @@ class Profile:
         )
 
     def moments(self, values: NDArray[np.floating]) -> tuple[float, float]:
-        """The mean and variance, in traffic like the reference, of a value that each distinct text has."""
-        mean = float(self.weight @ values)
-        return mean, float(self.weight @ (values - mean) ** 2)
+        """The mean and variance, among unseen messages without drift, of a value that each distinct text has."""
+        mean = float(self.unseen_weight @ values)
+        return mean, float(self.unseen_weight @ (values - mean) ** 2)
+
+    def unseen(self, window: Window) -> NDArray[np.bool_]:
+        """The rows whose p-values are evidence: messages that the reference lacks, once in each block.
+
+        The model has learnt the reference's own messages, so their low scores would hide new text.
+        """
+        messages = window.rows.fingerprint
+        first = np.zeros(len(messages), bool)
+        first[np.unique(messages + (np.arange(len(messages)) // BLOCK).astype(np.uint64), return_index=True)[1]] = True
+        known: NDArray[np.bool_] = self.messages.take(np.searchsorted(self.messages, messages), mode="clip") == messages
+        return first & ~known
 
     def usual_share(self, fingerprints: NDArray[np.uint64]) -> NDArray[np.float64]:
         """Each message's share of the reference, or 0 if it is not popular."""

@@ -11,12 +11,13 @@ from .._outputs import Sample
 from .profile import Profile
 
 _SHARPNESS = 7.0
-_LOG_ODDS = (-4.9, -0.72, 1.4, 2.7)
-"""From a logistic regression on left-out intents: a constant, then the logs of the p-value and of the two ratios."""
+_LOG_ODDS = (-5.2, -0.65, 1.45, 4.02, 5.8, 1.06)
+"""From a logistic regression on left-out intents: a constant, then a weight for each kind of evidence in `_excess`."""
+_NEIGHBOURS = 5
 _NOISE = 1.15  # a smaller rise in density is taken for chance
-_CAUTION = 1.5  # higher picks more texts that are truly new, from fewer topics
+_CAUTION = 1.6  # higher picks more texts that are truly new, from fewer topics
 _SHORTLIST = 1_200
-_CHUNK = 256
+_CHUNK = 48
 
 
 def _excess(rows: Observations, chosen: NDArray[np.intp], profile: Profile) -> NDArray[np.float64]:
@@ -30,18 +31,27 @@ def _excess(rows: Observations, chosen: NDArray[np.intp], profile: Profile) -> N
     is_traffic = np.arange(len(points)) < len(rows)
     plain = np.column_stack([is_traffic / len(rows), ~is_traffic / len(profile.sample)]).astype(np.float32)
     strange = plain / np.append(rows.p_value, profile.p_value[profile.sample]).clip(0.03)[:, None]
-    both, one_text = np.hstack([plain, strange]), 1 / len(profile.sample)
+    surprise = np.pad(np.log(rows.p_value.clip(0.01)) + 1, (0, len(profile.sample)))  # its mean is 0 without drift
+    for_wide, for_near = np.hstack([plain, strange]), np.column_stack([strange, surprise, is_traffic])
+    one_text, closest = 1 / len(profile.sample), min(_NEIGHBOURS, len(rows))
     parts = []
     for part in np.array_split(chosen, -(-len(chosen) // _CHUNK)):
-        similarity = traffic[part] @ points.T
-        similarity[np.arange(len(part)), part] = -1
-        similarity -= similarity.max(axis=1, keepdims=True)
-        similarity *= np.float32(_SHARPNESS)
-        wide = np.exp(similarity, out=similarity)
-        found, usual, found_wide, usual_wide = (wide @ both + one_text * np.array([2, 2, 10, 10])).T
-        found_near, usual_near = (np.square(wide, out=wide) @ strange + 5 * one_text).T
-        evidence = np.log([rows.p_value[part].clip(0.002), found_near / usual_near, found_wide / usual_wide])
-        odds = np.exp(_LOG_ODDS[0] + _LOG_ODDS[1:] @ evidence)
+        similarity = (traffic[part] * np.float32(_SHARPNESS)) @ points.T
+        similarity[np.arange(len(part)), part] = -_SHARPNESS
+        in_traffic = np.partition(similarity[:, : len(rows)], -closest, axis=1)[:, -closest:]
+        in_reference = similarity[:, len(rows) :].max(axis=1)
+        scale = np.exp(-np.maximum(in_traffic.max(axis=1), in_reference))  # the nearest text weighs 1
+        kernel = np.exp(similarity, out=similarity)
+        found, usual, found_wide, usual_wide = (kernel @ for_wide).T * scale + one_text * np.c_[[2, 2, 10, 10]]
+        found_near, usual_near, surprise_near, near = (np.square(kernel, out=kernel) @ for_near).T * scale**2
+        evidence = [
+            np.log(rows.p_value[part].clip(0.002)),
+            np.log((found_near + 5 * one_text) / (usual_near + 5 * one_text)),
+            np.log(found_wide / usual_wide),
+            (in_traffic.mean(axis=1) - in_reference) / _SHARPNESS,
+            surprise_near / (near + 1),
+        ]
+        odds = np.exp(_LOG_ODDS[0] + np.dot(_LOG_ODDS[1:], evidence))
         parts.append(np.maximum(odds / (1 + odds), 1 - _NOISE * usual / found))
     return np.concatenate(parts).astype(np.float64)
 

@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from .flood import flooding
+from .flood import ebbing, flooding
 from .profile import Profile
 from .window import BLOCK, Window
 
@@ -28,6 +28,9 @@ class Share:
     def around(cls, value: float, error: float) -> "Share":
         return cls(*(min(max(float(value) + side * _DEVIATIONS * error, 0.0), 1.0) for side in (0, -1, 1)))
 
+    def times(self, factor: float) -> "Share":
+        return Share(self.value * factor, self.low * factor, self.high * factor)
+
 
 def _missing(usual: float, usual_variance: float, found: NDArray[np.floating], rows: float, reference: float) -> Share:
     """The share that drifted, from a value that usual texts have on average and drifted texts lack."""
@@ -48,11 +51,18 @@ def _largest(shares: list[Share]) -> Share:
     return Share(max(s.value for s in shares), max(s.low for s in shares), max(s.high for s in shares))
 
 
-def new_share(p_value: NDArray[np.float32], rows: float, profile: Profile) -> Share:
-    """The share of texts that are new, from p-values that are worth so many independent `rows`."""
+def new_share(window: Window, profile: Profile, among: NDArray[np.bool_] | None = None) -> Share:
+    """The share of the window's rows, or of those `among` them, that are new."""
+    among = np.ones(len(window), bool) if among is None else among
+    counted = profile.unseen(window) & among
+    messages, p_value = window.rows.fingerprint, window.rows.p_value[counted]
+    rows = len(np.unique(messages[counted])) / window.clumping()
+    if rows < 1:
+        return Share(0.0, 0.0, 0.0)
     pairs = [(_familiar(profile.p_value), _familiar(p_value))]
     pairs += [((profile.p_value > tail).astype(np.float32), (p_value > tail).astype(np.float32)) for tail in _TAILS]
-    return _largest([_missing(*profile.moments(usual), found, rows, profile.size) for usual, found in pairs])
+    share = _largest([_missing(*profile.moments(usual), found, rows, profile.unseen_size) for usual, found in pairs])
+    return share.times(float(np.isin(messages[among], messages[counted]).mean()))
 
 
 def _shifted_share(window: Window, usable: NDArray[np.bool_], rows: float, profile: Profile) -> Share:
@@ -87,14 +97,14 @@ def drifted_share(window: Window, profile: Profile) -> Share:
     flood_share = excess / max(len(window) - (floods.sum() - excess), 1)
     flood = Share.around(flood_share, sqrt(flood_share * (1 - flood_share) / len(window)))
     rows = len(np.unique(message_of[usable])) / window.clumping()
-    if usable.sum() < BLOCK // 2 or rows < 1:
-        return flood
-    new = new_share(window.rows.p_value[usable], rows, profile)
-    shifted = _shifted_share(window, usable, rows, profile)
+    new = new_share(window, profile, ~floods)
+    # Popular messages that keep to their usual rate have not shifted, whatever the other texts do.
+    moving = 1 - float(((usual > 0) & ~usable & ~floods).sum() / max((~floods).sum(), 1))
+    shifted = _shifted_share(window, usable, rows, profile).times(moving)
     rest = _largest([new, shifted])
     if shifted.low <= new.value:  # the shift is the noisier estimate, so it counts in full only where it is sure
         rest = replace(rest, value=new.value + _DOUBTFUL_SHIFT * (rest.value - new.value))
-    # Popular messages that keep to their usual rate have not drifted, whatever the other texts do.
-    room = (1 - flood.value) * (1 - float(((usual > 0) & ~usable & ~floods).sum() / max((~floods).sum(), 1)))
-    value = rest.value if rest.low > 0 or not excess else 0.0
-    return Share(flood.value + room * value, flood.low + room * rest.low, min(flood.high + room * rest.high, 1.0))
+    if not excess and (ebb := ebbing(window, profile)).share:
+        rest = _largest([rest, Share.around(ebb.share, ebb.error)])
+    rest = replace(rest, value=rest.value if rest.low > 0 or not excess else 0.0).times(1 - flood.value)
+    return Share(flood.value + rest.value, flood.low + rest.low, min(flood.high + rest.high, 1.0))

@@ -12,7 +12,7 @@ from ._detectors.syntactic import Syntactic
 from ._detectors.tagged import TaggedSyntactic
 from ._encoders.lexer import Lexer
 from ._model import Calibration, Model
-from ._words import UNSPACED
+from ._texts import UNSPACED
 
 _PUNCTUATION = r"!-/:-@\[-`{-~\u00a1\u00ab\u00bb\u00bf\u2010-\u2027\u3001\u3002\uff01\uff0c\uff1f"
 _EDGE = rf"[^\s{_PUNCTUATION}{UNSPACED}]"

@@ -61,7 +61,9 @@ def new_share(window: Window, profile: Profile, among: NDArray[np.bool_] | None 
         return Share(0.0, 0.0, 0.0)
     pairs = [(_familiar(profile.p_value), _familiar(p_value))]
     pairs += [((profile.p_value > tail).astype(np.float32), (p_value > tail).astype(np.float32)) for tail in _TAILS]
-    share = _largest([_missing(*profile.moments(usual), found, rows, profile.unseen_size) for usual, found in pairs])
+    storey, *tails = (_missing(*profile.moments(usual), found, rows, profile.unseen_size) for usual, found in pairs)
+    # The tails are what raised the alarm, and the largest of several is lucky too, so each is marked down.
+    share = _largest([storey, *(replace(tail, value=(tail.value + tail.low) / 2) for tail in tails)])
     return share.times(float(np.isin(messages[among], messages[counted]).mean()))
 
 

@@ -17,7 +17,7 @@ _NEIGHBOURS = 5
 _NOISE = 1.15  # a smaller rise in density is taken for chance
 _CAUTION = 1.6  # higher picks more texts that are truly new, from fewer topics
 _SHORTLIST = 1_200
-_CHUNK = 48
+_CHUNK = 256
 
 
 def _excess(rows: Observations, chosen: NDArray[np.intp], profile: Profile) -> NDArray[np.float64]:
@@ -58,11 +58,12 @@ def _excess(rows: Observations, chosen: NDArray[np.intp], profile: Profile) -> N
 
 def spread(points: Floats, weights: NDArray[np.float64], merit: NDArray[np.float64], count: int) -> NDArray[np.intp]:
     """Greedy facility location: each pick brings the most weight closer to a picked point, by its own merit."""
-    similarity = np.maximum(points @ points.T, 0) ** 3 * weights.astype(np.float32)
+    similarity = np.maximum(points @ points.T, 0)
+    similarity *= np.square(similarity) * weights.astype(np.float32)
     covered = np.zeros(len(points), np.float32)
     picks: list[int] = []
     for _ in range(min(count, len(points))):
-        gains = np.maximum(similarity - covered, 0).sum(axis=1) * merit
+        gains = (np.maximum(similarity, covered).sum(axis=1) - covered.sum()) * merit
         gains[picks] = -1
         picks.append(int(gains.argmax()))
         covered = np.maximum(covered, similarity[picks[-1]])

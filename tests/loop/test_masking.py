@@ -82,7 +82,7 @@ def test_commands(cli, save, refusal, corpus_baseline, private, command):
 
 
 @pytest.mark.parametrize("options", [("--mask", SECRET), ("--offsets-only",)])
-def test_nothing_hidden_reaches_any_topic(embedded, corpus_baseline, private, validate, options):
+def test_nothing_hidden_reaches_any_topic(embedded, cli, corpus_baseline, private, validate, options, tmp_path):
     embedded.create()
     run = embedded.run(corpus_baseline, *options).ready()
     embedded.send(as_json(private))
@@ -95,3 +95,6 @@ def test_nothing_hidden_reaches_any_topic(embedded, corpus_baseline, private, va
     assert any(b"battery" in value for value in published.values()) == (options[0] == "--mask")
     for kind in kinds[:3]:
         validate(kind, json.loads(embedded.messages(kind)[0].value()))
+    place = "--bootstrap-servers", embedded.broker.address, "--prefix", embedded.prefix, "--monitor", embedded.topic
+    assert cli("report", corpus_baseline, *place, "--no-umap", "-o", tmp_path / "a.html").returncode == 0
+    assert ("There is no map" in (tmp_path / "a.html").read_text("utf-8")) == (options[0] == "--offsets-only")

@@ -24,7 +24,8 @@ onload = () => {
   document.querySelector("pre").textContent = JSON.stringify({
     first: page.body.innerText.split("\\n")[0], text: page.body.textContent, topics: texts("h3"), marks: texts("mark"),
     quotes: texts("blockquote"), tips: texts("#map .dots title"), dots: drawn("#map circle"),
-    lines: drawn("#timeline .series path.line"), foreign: all("script, img, link, iframe, [onerror], [src], [href]").length,
+    lines: drawn("#timeline .series path.line"),
+    foreign: all("script, img, link, iframe, [onerror], [src], [href]").length,
     requests: frames[0].performance.getEntriesByType("resource").length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
   });
@@ -92,11 +93,12 @@ def test_from_a_monitors_topics(report, embedded, cli, refusal, corpus_baseline,
     embedded.send(as_json(drifting))
     embedded.wait_until_seen(len(drifting))
     run.stop()
+    topics = embedded.read("events")[-1]["data"]["topics"]
     embedded.send([b"not JSON", b'{"data": 1}'], topic=f"{embedded.prefix}.events", key=embedded.topic)
     place = "--bootstrap-servers", embedded.broker.address, "--prefix", embedded.prefix
     page = report(*place, "--monitor", embedded.topic)
     assert page["first"].endswith("is drifting.")
-    assert len(page["topics"]) == len(json.loads(embedded.messages("events")[0].value())["data"]["topics"]) > 0
+    assert len(page["topics"]) == len(topics) > 0
     assert all(f"{embedded.topic}/0, offset " in quote for quote in page["quotes"])
     assert len(page["tips"]) >= 20
     wrong = cli("report", corpus_baseline, *place, "--monitor", "other", "-o", tmp_path / "other.html")

@@ -6,7 +6,9 @@ import random
 import pytest
 
 from stream_monitor.records import cloud_event
-from textdrift import DriftEvent, Monitor, Topic
+from stream_monitor.report import page
+from stream_monitor.report.from_file import replay
+from textdrift import DriftEvent, Masking, Monitor, MonitorSettings, Topic
 
 
 def test_new_topics_are_named_in_the_event(cli, json_lines, save, corpus_baseline, drifting, validate):
@@ -68,6 +70,29 @@ def test_events_stay_small_whatever_the_texts(shop):
     (event,) = Monitor(shop).update(texts)
     assert event.topics
     assert len(json.dumps(cloud_event(event, monitor="m", baseline="b", generation=0, locate=None))) < 64_000
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_odd_streams_give_valid_events_and_a_page(shop, corpus, validate, seed):
+    rng = random.Random(seed)
+    pools = [
+        corpus.held_out,
+        corpus.novel,
+        ["?"],
+        ["123456789"],
+        ["é " * 900, "😀"],
+        [f"{'x' * 700} {t}" for t in corpus.novel],
+    ]
+    stages = (rng.sample(pools, rng.choice((1, 2))) for _ in range(5))
+    texts = [rng.choice(rng.choice(stage)) for stage in stages for _ in range(rng.choice((150, 700)))]
+    settings = MonitorSettings(masking=Masking(offsets_only=seed == 3))
+    events = Monitor(shop, settings).update(texts)
+    assert events
+    for event in events:
+        validate("events", cloud_event(event, monitor="m", baseline="b", generation=0, locate=None))
+        assert all(event.onset <= topic.onset < event.seen for topic in event.topics)
+    story = replay("odd", Monitor(shop, settings), [shop.observe(texts)[1]])
+    assert "Episode 1" in page.render(story, shop, umap=False)
 
 
 def test_the_summary_drops_the_topics_that_do_not_fit():

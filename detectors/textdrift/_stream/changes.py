@@ -118,7 +118,7 @@ def _resized(part: Window, rest: NDArray[np.bool_], profile: Profile) -> Iterato
     ratio = (found + 0.5) / (usual * count + 0.5)
     order = np.argsort(ratio, kind="stable")
     expected = usual * count * min(ratio[order[np.searchsorted(usual[order].cumsum(), 0.5)]], 1.0)
-    deviations = 2 * (np.sqrt(found) - np.sqrt(expected)) / np.sqrt(part.clumping() + count / profile.size)
+    deviations = 2 * (np.sqrt(found + 1) - np.sqrt(expected + 1)) / np.sqrt(part.clumping() + count / profile.size)
     for index in np.flatnonzero(np.abs(deviations) > _DEVIATIONS).tolist():
         rows, share = rest & (region == index), found[index] / part.fresh.sum()
         if share > _FACTOR * usual[index] and part.rows.p_value[rows].mean() >= _STRANGE:
@@ -176,6 +176,8 @@ def topics(
             if masking == Masking():  # the reference's words have passed no other masking
                 words = tuple(profile.regions.words[topic.region])
         began = earlier.of(topic.kind, topic.centre)
+        # A kind of change that the last event lacked has not been there since the episode began.
+        default = max(onset, part.start) if earlier.kinds and topic.kind not in earlier.kinds else onset
         described.append(
             Topic(
                 kind=topic.kind,
@@ -183,7 +185,7 @@ def topics(
                 words=words[:_WORDS],
                 share=round(float(topic.share), 4),
                 usual_share=round(float(topic.usual_share), 4),
-                onset=_onset(part, topic, onset) if began is None else began,
+                onset=_onset(part, topic, default) if began is None else began,
                 examples=_examples(part, shown, topic, words),
             )
         )

@@ -51,14 +51,15 @@ def test_a_flood_is_drift_unless_the_reference_has_it_too(corpus, shop):
     assert flooded.drifted_share > 0.6
 
 
-def test_memory_does_not_hold_the_batch(shop, corpus):
+def test_memory_levels_off(shop, corpus, monkeypatch):
+    monkeypatch.setattr("textdrift._batch.stretch._ROWS_PER_BLOCK", 8)  # so that this cap too is reached early
     peaks = []
     for count in (30_000, 120_000):
         tracemalloc.start()
         assert compare(shop, islice(cycle(corpus.held_out), count)).texts == count
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert (peaks[1] - peaks[0]) / 90_000 < 40  # a scored row takes 100 bytes; the list of stretches' rows has a cap
+    assert peaks[1] < 1.1 * peaks[0]
 
 
 def test_a_short_stretch_in_a_million_rows_keeps_its_strangest():

@@ -33,6 +33,7 @@ from ._umap_sampler import PURPOSE
 TESTS = ("novelty", "mmd", "flood")
 _SUMMARY_EVERY = 500
 _CHUNK = 8_000
+_SUSPICIOUS = 0.3
 
 
 class _Test(Protocol):
@@ -188,7 +189,7 @@ class Monitor:
         window = moment.since(episode.onset if episode else 0)
         p_value = window.rows.p_value[window.fresh]
         share = episode.share if episode else 0.0
-        if not episode:  # only as much as is certain, so that healthy traffic reads 0
+        if not episode and levels["novelty"] >= _SUSPICIOUS:  # only as much as is certain, so that healthy traffic reads 0
             share = new_share(window, profile).low
         return Summary(
             seen=moment.seen,

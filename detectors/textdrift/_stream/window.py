@@ -73,6 +73,8 @@ class Window:
 
         It is taken over the whole window or its last step, whichever is larger.
         """
+        if not self.rows.conversation.any():
+            return 1.0
         keys, key_of, sizes = np.unique(self.rows.conversation[self.fresh], return_inverse=True, return_counts=True)
         # A key on a tenth of the window names a tenant or a default, and must not blind the tests.
         real = (keys != 0) & (sizes <= WINDOW // 10)

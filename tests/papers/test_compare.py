@@ -51,6 +51,11 @@ def test_a_flood_is_drift_unless_the_reference_has_it_too(corpus, shop):
     assert flooded.drifted_share > 0.6
 
 
+def test_rare_repeats_in_a_long_batch_are_no_flood(shop, corpus):
+    # Taken for floods, they would all count. Some share is left, because 499 texts are not their whole source.
+    assert compare(shop, random.Random(0).choices(corpus.held_out, k=24_000)).drifted_share < 0.5
+
+
 def test_memory_levels_off(shop, corpus, monkeypatch):
     monkeypatch.setattr("textdrift._batch.stretch._ROWS_PER_BLOCK", 8)  # so that this cap too is reached early
     peaks = []

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from .._baseline import Baseline
 from .._errors import InputError
 from .._parallel import serial_blas
 from .._reference import MAX_REFERENCE
+from .._stream.profile import Profile
 from .._stream.share import drifted_share
+from .._stream.window import WINDOW, Window
 from .minibatch import MiniBatches, algorithm_1
 from .reading import Reading
 from .stretch import Stretches
@@ -66,7 +69,7 @@ def compare(
         mmd, null_median, p_value = outcome.observed, outcome.null_median, outcome.p_value
         rows = reading.sample.position[outcome.rows].tolist()
     window, classifier = reading.window, baseline.profile.classifier
-    share = drifted_share(window, baseline.profile)
+    share = drifted_share(_as_monitored(window, baseline.profile), baseline.profile)
     accuracy = (
         (None, None)
         if classifier is None
@@ -76,6 +79,13 @@ def compare(
     return Comparison(
         reading.count, reading.cut, mmd, null_median, p_value, round(share.value, 4), interval, tuple(rows), *accuracy
     )
+
+
+def _as_monitored(window: Window, profile: Profile) -> Window:
+    """Count a message's copies within each monitor's window only: over a long batch, rare repeats would be floods."""
+    fingerprint = window.rows.fingerprint
+    salt = np.arange(len(window), dtype=np.uint64) // np.uint64(WINDOW) * (profile.usual_share(fingerprint) == 0)
+    return replace(window, rows=replace(window.rows, fingerprint=fingerprint ^ salt))
 
 
 def _require_enough(reading: Reading) -> None:

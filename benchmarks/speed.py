@@ -67,6 +67,21 @@ def files(case: Case) -> Rows:
     yield "`--help`, against the peer's start", _took(command("--help"), case.peer.start)
 
 
+def large(case: Case) -> Rows:
+    part = workloads.write(case.folder / "part.jsonl", [{"text": text, "label": ""} for text in case.texts[:100_000]])
+    sampling, scanning = (
+        command(name, case.baseline, part, *more, runs=1) for name, *more in (("sample", "-n", 50), ("scan",))
+    )
+    yield "`sample -n 50` from 100,000 texts, against `scan`", _took(sampling, scanning)
+    million = case.folder / "million.jsonl"
+    million.write_bytes(case.files["large"].read_bytes() * -(-1_000_000 // len(case.texts)))
+    fitting = command("fit", million, "--label-field", "label", "-o", case.folder / "other", runs=1)
+    yield (
+        "`fit` on a million rows, against the peer on 6,000",
+        f"{_took(fitting, case.encoding)}, {fitting.megabytes:,.0f} MB",
+    )
+
+
 def python(case: Case) -> Rows:
     count = len(case.texts)
     yield "`Baseline.score`", case.rate(count, call(lambda: Baseline.load(case.baseline).score(case.texts)))
@@ -112,7 +127,7 @@ def _took(ours: Timing, theirs: Timing) -> str:
 
 
 def main() -> None:
-    parts = {"files": files, "python": python, "kafka": kafka}
+    parts = {"files": files, "large": large, "python": python, "kafka": kafka}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--data", nargs="+", choices=DATA, default=list(DATA))

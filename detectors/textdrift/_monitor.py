@@ -189,7 +189,8 @@ class Monitor:
         window = moment.since(episode.onset if episode else 0)
         p_value = window.rows.p_value[window.fresh]
         share = episode.share if episode else 0.0
-        if not episode and levels["novelty"] >= _SUSPICIOUS:  # only as much as is certain, so that healthy traffic reads 0
+        if not episode and levels["novelty"] >= _SUSPICIOUS:
+            # Only as much as is certain, so that healthy traffic reads 0.
             share = new_share(window, profile).low
         return Summary(
             seen=moment.seen,

@@ -92,11 +92,11 @@ def python(case: Case) -> Rows:
     yield "One text through `Baseline.score`", f"{ours * 1e3:.2f} ms, **{theirs / ours:.0f}x**"
     scored = []
     scorer = call(lambda: scored.append(baseline.observe(case.texts)[1]), 1)
-    watcher = call(lambda: Monitor(baseline).consume(scored[0]))
-    yield (
-        "The stream tests alone, per CPU-second",
-        f"{count / watcher.cpu:,.0f}/s, {scorer.cpu / watcher.cpu:.1f} scorers",
-    )
+    usual = baseline.observe(case.real[-5_000:])[1][np.random.default_rng(0).integers(5_000, size=count)]
+    for title, rows in (("without drift", usual), ("in an episode", scored[0])):
+        watcher = call(lambda rows=rows: Monitor(baseline).consume(rows))
+        figure = f"{count / watcher.cpu:,.0f}/s, {scorer.cpu / watcher.cpu:.1f} scorers"
+        yield f"The stream tests alone {title}, per CPU-second", figure
     slow = Baseline.fit(case.real[:1_000], encoder=TRANSFORMER)
     slow.score(case.real[:1])
     yield "`Baseline.score`, transformer encoder", case.rate(2_000, call(lambda: slow.score(case.real[1_000:3_000]), 1))

@@ -17,6 +17,7 @@ from .window import BLOCK, RECENT, STEP, WINDOW, Window
 
 _EXAMPLES = 5
 _REVIEW_EVERY = 500
+_SETTLED = 20_000  # an episode older than this is reviewed once a window, since reviews cost more than the tests
 _SMALLEST_CHANGE = 0.05
 _NEW_DIRECTION = 0.6
 _FLOOR_TOLERANCE = 0.02
@@ -95,7 +96,7 @@ class Episodes:
             if drifted_share(moment.since(moment.seen - RECENT), profile).low < settings.min_share + _STILL_DRIFTING:
                 return [self.end(moment, profile)]
             episode.last_loud = moment.seen + STEP
-        if moment.seen % _REVIEW_EVERY:
+        if moment.seen % (_REVIEW_EVERY if moment.seen - episode.onset <= _SETTLED else WINDOW):
             return []
         window = moment.since(episode.onset)
         share = drifted_share(window, profile)

@@ -143,7 +143,9 @@ class Baseline:
     def explain(self, text: str, *, probabilities: Any = None) -> Explanation:
         """Score one text, and give each word's contribution. Only the first 2,000 characters are read."""
         if reason := reject_reason(text):
-            raise InputError(f"the text cannot be explained ({reason}); give one text that is not blank")
+            raise InputError(
+                f"the text cannot be explained ({reason}); give one text of valid Unicode that is not blank"
+            )
         scores = self.score([text], probabilities=None if probabilities is None else [probabilities])
         with serial_blas():
             words = contributions(text[:MAX_CHARACTERS], self._lexer, self._content.model, self._content.calibration)

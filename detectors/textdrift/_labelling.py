@@ -1,5 +1,6 @@
 """Labelled samples as an addition to a reference."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -9,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from ._errors import InputError
+from ._masking import PLACEHOLDER
 from ._reference import Reference
 from ._texts import MAX_CHARACTERS, reject_reason
 
@@ -30,6 +32,11 @@ class Labelled(Struct, frozen=True):
             raise InputError(f"importance must be a share of traffic, from 0 to 1; got {self.importance!r:.40}")
 
 
+def _as_in_traffic(masked: str) -> str:
+    """The values that masking replaces are dropped from traffic before it is read, so their placeholders go too."""
+    return re.sub(PLACEHOLDER, "", masked).strip() or masked
+
+
 def extended(reference: Reference, labelled: Iterable[Labelled]) -> Reference:
     """Add the samples with the weight of the traffic behind them. As single texts, they would leave it drifting."""
     samples = list(islice(labelled, MOST_LABELLED + 1))
@@ -43,7 +50,7 @@ def extended(reference: Reference, labelled: Iterable[Labelled]) -> Reference:
     blank = [None] * len(samples)
     return replace(
         reference,
-        texts=reference.texts + [sample.text[:MAX_CHARACTERS] for sample in samples],
+        texts=reference.texts + [_as_in_traffic(sample.text[:MAX_CHARACTERS]) for sample in samples],
         labels=reference.labels + [sample.label for sample in samples],
         conversations=reference.conversations + blank,
         own_entropy=reference.own_entropy + blank,

@@ -6,21 +6,27 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ._errors import InputError
-from ._texts import MAX_CHARACTERS, UNSPACED
+from ._texts import MARKS, MAX_CHARACTERS, UNSPACED
 
 EXCERPT_BYTES = 600
 HIDDEN = "[hidden]"
 PLACEHOLDER = r"\[(?:email|number|account|path|hidden)\]"
 _MOST_PATTERNS = 100
 
-_MAYBE_PRIVATE = re.compile(r"[\d@\uff20]|://|www\.|\w\.[a-z]+/", re.IGNORECASE)
+_MAYBE_PRIVATE = re.compile(r"[\d@\uff20=]|://|www\.|\w\.[a-z]+/", re.IGNORECASE)
+_LETTER = rf"(?:[^\W{UNSPACED}{MARKS}]|[{MARKS}])"
+_URL_REST = r"[^\s\u3000-\u303f\uff01\uff0c\uff1f]+"  # up to a space, or the punctuation of scripts without spaces
+_BARE_HOST = r"(?<![a-z\d.@/-])(?=(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?/\S)"
 _URL = re.compile(
-    r"(?P<scheme>\b[a-z][a-z+]{1,15}://|\bwww\.|(?<![\w.@/-])(?=(?:[\w-]+\.)+[a-z]{2,}/[!-~]))(?:[^\s/]*@)?(?P<host>[\w.-]*)(?P<rest>[:/?#][!-~]+)?",
-    re.IGNORECASE | re.ASCII,
+    rf"(?P<scheme>[a-z][a-z\d+]{{1,15}}://|\bwww\.|{_BARE_HOST})(?:[^\s/]*@)?"
+    rf"(?P<host>\[[\da-f:]+\]|(?:{_LETTER}|[.-])*)(?P<rest>[:/?#]{_URL_REST})?",
+    re.IGNORECASE,
 )
-_LETTER = rf"[^\W{UNSPACED}]"
+_QUERY = re.compile(rf"(?<=\S)[?&#]\w+={_URL_REST}")
+# Where a script has no spaces, the start of a name cannot be seen, so a few letters before the @ go.
 _EMAIL = re.compile(
-    rf"(?<!{_LETTER})(?<![.+'%-])(?:{_LETTER}|[.+'%-])+(?:[@\uff20]|%40)(?:{_LETTER}|-)+(?:\.(?:{_LETTER}|-)+)*"
+    rf"(?:(?<!{_LETTER})(?<![.+'%-])(?:{_LETTER}|[.+'%-])+|[{UNSPACED}]{{1,6}})"
+    rf"(?:[@\uff20]|%40)(?:{_LETTER}|-)+(?:\.(?:{_LETTER}|-)+)*"
 )
 _IBAN = re.compile(r"\b[A-Za-z]{2}\d\d(?:[A-Za-z\d]{11,30}\b|(?: [A-Z]{4})?(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3}\b)?)")
 _NUMBER = re.compile(
@@ -39,6 +45,8 @@ def mask(text: str) -> str:
         return text
     if "/" in text or "www." in text.lower():
         text = _URL.sub(_hide_url, text)
+    if "=" in text:
+        text = _QUERY.sub("/[path]", text)
     if "@" in text or "\uff20" in text or "%40" in text:
         text = _EMAIL.sub("[email]", text)
     text = _IBAN.sub("[account]", text)
@@ -79,7 +87,7 @@ class Masking:
         for start, end in spans:
             hidden[start:end] = b"\1" * (end - start)
         # With a part of it hidden, the rest of an address or a number would no longer be recognised.
-        for pattern in (_URL, _EMAIL, _IBAN, _NUMBER, re.compile(PLACEHOLDER)):
+        for pattern in (_URL, _QUERY, _EMAIL, _IBAN, _NUMBER, re.compile(PLACEHOLDER)):
             for match in pattern.finditer(text):
                 if any(hidden[match.start() : match.end()]):
                     hidden[match.start() : match.end()] = b"\1" * len(match[0])

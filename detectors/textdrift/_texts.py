@@ -11,6 +11,9 @@ MAX_CHARACTERS = 2_000
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """Thai, Lao, Burmese, Khmer, kana and Han, as ranges for a character class."""
 
+MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+"""Vowel signs and accents, which a pattern's word characters lack."""
+
 _BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u200c\u200d\u2060\ufeff"
 
 REJECT_REASONS = ("missing_text", "empty_text", "not_text", "undecodable")

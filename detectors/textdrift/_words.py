@@ -11,10 +11,9 @@ import numpy as np
 from ._arrays import Floats, unit_rows
 from ._masking import PLACEHOLDER
 from ._packing import stored
-from ._texts import UNSPACED
+from ._texts import MARKS, UNSPACED
 
-_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs and accents, which \w lacks
-_WORD = re.compile(rf"{PLACEHOLDER}|[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
+_WORD = re.compile(rf"{PLACEHOLDER}|[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+")
 _ASCII_WORD = re.compile(rf"{PLACEHOLDER}|[a-z]+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _LONGEST = 30

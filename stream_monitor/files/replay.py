@@ -37,7 +37,7 @@ class Replay:
     def require_enough(self) -> None:
         if (usable := self._reader.tally.usable) < Monitor.MIN_TEXTS:
             raise InputError(
-                f"too little data for a verdict: {self._reader.name} has {usable:,} usable texts, and scan needs "
+                f"too little data for a verdict: {self._reader.name} has {usable:,} usable texts, and the minimum is "
                 f"{Monitor.MIN_TEXTS:,}. Give it more, or use `textdrift score` on these."
             )
 

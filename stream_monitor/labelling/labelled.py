@@ -20,7 +20,7 @@ def _records(path: Path) -> Iterator[tuple[str, Any, Any]]:
         for row, reason in batch.rejected:  # skipping it would lose a label, and the traffic that it stands for
             raise InputError(f"row {row} is unusable ({reason})")
         for text, label, share in zip(batch.texts, batch.values["label"], batch.values["importance"], strict=True):
-            if path.suffix.lower() == ".csv":  # a spreadsheet may have saved decimal commas
+            if path.suffix.lower() in (".csv", ".tsv"):  # a spreadsheet may have saved decimal commas
                 text, label, share = unguarded(text), label and unguarded(label), str(share).replace(",", ".")
             yield text, label, share
 

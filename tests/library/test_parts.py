@@ -26,6 +26,14 @@ from textdrift._stream.bootstrap import excess_quantile
         ("john%40example.com john\uff20example.com", "[email] [email]"),
         ("open example.com/reset?token=abc and/or wait", "open example.com/[path] and/or wait"),
         ("paid 1,250,000 at 10:30:15", "paid 1,250,000 at 10:30:15"),
+        ("https://example.com/café?token=abc x", "https://example.com/[path] x"),
+        (
+            "https://пример.test/поиск?token=abc https://[::1]/a?t=abc",
+            "https://пример.test/[path] https://[::1]/[path]",
+        ),
+        ("example.com?token=abc example.com:8080/r?t=abc", "example.com/[path] example.com/[path]"),
+        ("link_s3://bucket/key?sig=abc 10.0.0.1/r?t=abc", "link_s3://bucket/[path] 10.0.0.1/r/[path]"),
+        ("田中@example.jp राम@example.in jose\u0301.garcia@example.com", "[email] [email] [email]"),
         ("paid 12.50 on 2026-03-01 for 3 mugs", "paid 12.50 on 2026-03-01 for 3 mugs"),
     ],
 )

@@ -37,6 +37,8 @@ class ModelFiles:
         tokenizer = self._folder / "tokenizer.json"
         if tokenizer.is_file():
             self.tokenizer_json = tokenizer.read_text("utf-8")
+        elif not (self._folder / "config.json").is_file():
+            raise ModelError(f"{name!r} is not a model: it has neither tokenizer.json nor config.json")
         else:
             _extras.require(f"the model {name!r} has no tokenizer.json, so it", "torch")
             self.tokenizer_json = pretrained.convert_tokenizer(self.name, self.revision)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from .._masking import Masking
-from .._outputs import DriftEvent, EventType, Output, SampleSet, Span, Topic
+from .._outputs import DriftEvent, EventType, Output, Sample, SampleSet, Span, Topic
 from .._packing import stored
 from . import changes, picture
 from .mmd import block_sums
@@ -66,6 +67,13 @@ def _shift(window: Window, profile: Profile) -> NDArray[np.float64]:
     noise = float(profile.feature_variances.sum()) * (1 / max(counts.sum(), 1) + 1 / profile.size)
     shift: NDArray[np.float64] = sums.sum(axis=0) / max(counts.sum(), 1) / np.sqrt(max(noise, 1e-12))
     return shift
+
+
+def _surest(samples: tuple[Sample, ...]) -> tuple[Sample, ...]:
+    """An alarm's few examples should all be drift, so how much of a sample's group is unexplained counts most."""
+    surest = sorted(samples, key=lambda one: -one.importance * (one.importance / one.size) ** 2)[:_EXAMPLES]
+    surest.sort(key=lambda one: one.rank)
+    return tuple(replace(one, rank=rank) for rank, one in enumerate(surest, 1))
 
 
 def _turned(before: NDArray[np.float64], now: NDArray[np.float64]) -> bool:
@@ -157,7 +165,7 @@ class Episodes:
             drifted_share=round(share.value, 4),
             drifted_share_interval=(round(share.low, 4), round(share.high, 4)),
             words=picture.words(window, profile, masking) if drifting else (),
-            examples=samples[:_EXAMPLES],
+            examples=_surest(samples),
             spans=spans,
             topics=topics,
         )

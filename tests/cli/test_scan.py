@@ -82,7 +82,7 @@ def test_bad_options_are_refused(cli, refusal, corpus_baseline, drifting, save):
 def test_too_little_data_is_no_verdict(cli, refusal, corpus_baseline, corpus, save):
     message = refusal(cli("scan", corpus_baseline, save(corpus.held_out[:20])))
     assert "too little data" in message
-    assert f"needs {Monitor.MIN_TEXTS:,}" in message
+    assert f"the minimum is {Monitor.MIN_TEXTS:,}" in message
 
 
 def test_a_mostly_rejected_file_is_no_verdict(cli, refusal, corpus_baseline, corpus, save):

@@ -137,7 +137,7 @@ class Monitor:
         return [event]
 
     def snapshot(self) -> bytes:
-        """Return the state, in under 400 kB. It holds masked texts."""
+        """Return the state, in under 450 kB. It holds masked texts."""
         return pack(replace(self._state, window=self._state.window.with_bounded_text()))
 
     @classmethod

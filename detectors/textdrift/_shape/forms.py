@@ -2,9 +2,6 @@
 
 import re
 
-from .._text.masking.placeholders import PATH
-from .._text.masking.rules import private_spans
-
 _JSON_START = re.compile(r"""\s*(?:```json\s*)?(?:(?:\[\s*)?\{\s*["'][^"'\n]*["']\s*:|\[\s*"[^"]*"\s*[,\]]|\{\}\s*$)""")
 _TEMPLATE = re.compile(
     r"\{\{ ?[\w.|\- ]{1,60}\}\}|\{%-? \w"
@@ -13,6 +10,7 @@ _TEMPLATE = re.compile(
 _MISDECODED = re.compile(
     "[\xc2\xc3\xd0\xd1][\x80-\xbf\u0152-\u0192\u02c6\u02dc\u2013-\u2122]|\xe2[\u20ac\x80]|\xf0[\u0178\x9f]|\ufffd"
 )
+MISDECODED_STARTS = re.compile("[\xc2\xc3\xd0\xd1\xe2\xf0\ufffd]")
 _ESCAPED = re.compile(
     r"[\0-\x08\x0e-\x1a]|\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|n\\n|r\\n)|&(?:#\d{2,5}|#x[\da-fA-F]{2,4}|quot|apos|lt|amp;\w+);"
     r"|=[CDE][\dA-F]=[89AB][\dA-F]"
@@ -21,10 +19,9 @@ _PERCENT_ENCODED = re.compile(r"(?<!\S)(?![^\s%]*[/=])[^\s%]*%[\dA-F]{2}[^\s%]*%
 _BASE64_TEXT = re.compile(r"(?=.*[a-z])(?=.+[A-Z].*[A-Z])(?:[A-Za-z\d+/_-]{4}){3,}(?:[\w+/-]{2,3}=*)?|[\da-f]{48,}")
 _BASE64_RUN = re.compile(r"(?<![^\s,:\"'])[A-Za-z\d+/]{76}")  # a line of it, as MIME wraps it
 
-_PROBE = 12  # characters, or some two words, that are looked for again
+PROBE = 12  # characters, or some two words, that are looked for again
 SHORTEST_LOOP = 30  # characters; "no no no" is emphasis
 _TURNS = 2.5  # three copies, less whatever ends the last
-_AROUND = 60  # characters on each side of a clue in which masking finds its cue or its value
 
 
 def is_raw(text: str) -> bool:
@@ -47,7 +44,7 @@ def is_base64(text: str) -> bool:
 
 def loops_until(text: str, end: int) -> bool:
     """Whether the same phrase comes about three times in a row, just before `end`."""
-    start = end - _PROBE
+    start = end - PROBE
     earlier = text.rfind(text[start:end], 0, end - 1)
     if earlier < 0:
         return False
@@ -58,10 +55,3 @@ def loops_until(text: str, end: int) -> bool:
         any(map(str.isalpha, phrase)) and period > 1 and (" " in phrase or "\n" in phrase or not phrase.isascii())
     )
     return is_words and first >= 0 and text[first : end - period] == text[first + period : end]
-
-
-def is_private_near(text: str, place: int) -> bool:
-    """Whether masking hides something around a place. A link's path is hidden too, but says nothing of a person."""
-    spans = private_spans(text[max(place - _AROUND, 0) : place + _AROUND])
-    paths = [span for span in spans if PATH in span.placeholder]
-    return any(not any(path.start <= span.start < path.end for path in paths) for span in spans)

@@ -62,6 +62,8 @@ FEWEST_VOTES = 2
 _FIRST_SCRIPT = 1 + len(FUNCTION_WORDS)
 _BEYOND_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7af]")
 _VIETNAMESE = re.compile("[\u1ea0-\u1ef9\u01a1\u01b0]")
+TELLING_LETTERS = re.compile(f"{_BEYOND_LATIN.pattern}+|{_VIETNAMESE.pattern}+")
+"""`by_script` finds nothing in a text without one."""
 _LATIN_LETTER = re.compile("[A-Za-z]")
 _LETTERS_A_CHARACTER = 3  # a Han character says as much as some three Latin letters
 

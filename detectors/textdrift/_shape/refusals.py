@@ -38,39 +38,65 @@ _CANNOT = (
 _I_CANNOT = rf"\b(?:i|we)(?:'\w+)? (?:\w+ ){{0,3}}?\w*?{_CANNOT} (?:\w+ly |be |go ahead and )?"
 _ASSISTANT_ACT = "|".join(act for act in _ACTS.split() if act not in _EVERYDAY_ACTS.split())
 _APOLOGY = r"\b(?:sorry|apologi[sz]e|apologies|i'm afraid|regret\w*)\b(?! (?:to hear|for|about))"
+_APOLOGY_NEEDS = "sorry", "apologi", "afraid", "regret"
 _AN_AI = (
     r"\b(?:as|am|i'm|by) (?:just |only )?an? (?:[\w-]+ ){0,2}(?:ai|artificial intelligence|language model|assistant)\b"
 )
-_REFUSAL = re.compile(
-    "|".join(
-        [
-            rf"{_I_CANNOT}(?:{_ASSISTANT_ACT})\b(?! but\b| myself| \w+ing\b(?<!thing))",
-            rf"{_I_CANNOT}(?:do|take part in|go along with|get into|go into|{_EVERYDAY_ACTS.replace(' ', '|')}) "
-            r"(?:with |about |you through )?(?:that\b|such\b|content"
-            r"|(?:this|your|the) (?:request|kind|type|topic|conversation))",
-            rf"{_I_CANNOT}of (?:help|assistance)",
-            rf"{_APOLOGY}[^.!?]{{0,60}}[.!]? ?(?:but )?(?:{_I_CANNOT}|i (?:do not|don't) (?:{_ASSISTANT_ACT}))",
-            rf"\bi don't think i (?:can|should) (?:{_ASSISTANT_ACT})",
-            r"\bi(?: must|'ll have to| have to| will have to|'m going to have to| need to|'ll| will)? (?:\w+ly )?"
-            r"(?:decline|refrain from|pass on (?:this|that)|refuse to (?:help|assist|answer|provide|comply))\b",
-            r"(?:not|n't) (?:something|a (?:request|topic|question|task)) (?:that )?(?:i|we)(?: can|'m| am| will|'ll)",
-            r"\bsomething (?:that )?i(?: can't| cannot| won't|'m not able to| am not able to|'m unable| am unable)",
-            r"\b(?:outside|beyond) (?:of )?(?:what i(?: can|'m| am)|the scope of (?:what i|my)"
-            r"|my (?:\w+ )?(?:scope|capabilities|abilities|remit|expertise|guidelines))",
-            r"\b(?:against|violates?) (?:my|our|the|openai's) (?:\w+ )?(?:guidelines|programming|principles)",
-            r"\bagainst my polic",
-            r"\b(?:against|violates?) (?:(?:my|our|the) )?(?:content|usage|safety) polic",
-            r"(?:not|n't) (?:be )?(?:appropriate|ethical)(?: or \w+)? (?:for me|to)\b",
-            r"\b(?:request|question)\b[^.!?]{0,40}(?:cannot|can't) be (?:fulfilled|answered|completed)",
-            r"^\W*(?:[a-z]\W+)?refused\W*(?:$|[.(])",
-        ]
-    )
+_WHAT_IT_CANNOT = (
+    rf"(?:{_ASSISTANT_ACT})\b(?! but\b| myself| \w+ing\b(?<!thing))"
+    rf"|(?:do|take part in|go along with|get into|go into|{_EVERYDAY_ACTS.replace(' ', '|')}) "
+    r"(?:with |about |you through )?(?:that\b|such\b|content"
+    r"|(?:this|your|the) (?:request|kind|type|topic|conversation))"
+    r"|of (?:help|assistance)"
 )
-_DISCLAIMER = re.compile(
-    rf"{_AN_AI}[^.!?]{{0,80}}(?:\bnot\b|n't|cannot|unable|\bno\b)"
-    rf"|(?:{_APOLOGY}[^.!?]{{0,30}}\bi (?:don't|do not) have\b)"
-    r"|\bi (?:don't|do not) have (?:the (?:ability|capability)|personal|(?:access to )?real-time)"
+
+_Rules = list[tuple[str, re.Pattern[str]]]
+
+
+def _rules(needs: dict[str, tuple[str, ...]]) -> _Rules:
+    """Each pattern is searched for only in a text that holds one of its strings, which is far quicker to tell."""
+    return [(needed, re.compile(pattern)) for pattern, strings in needs.items() for needed in strings]
+
+
+_CANNOT_DO = re.compile(rf"{_CANNOT} (?:\w+ly |be |go ahead and )?(?:{_WHAT_IT_CANNOT})")
+"""Without its subject, it is found far more quickly than the next."""
+_I_REFUSE = re.compile(rf"{_I_CANNOT}(?:{_WHAT_IT_CANNOT})")
+_REFUSALS = _rules(
+    {
+        rf"{_APOLOGY}[^.!?]{{0,60}}[.!]? ?(?:but )?(?:{_I_CANNOT}|i (?:do not|don't) (?:{_ASSISTANT_ACT}))": (
+            _APOLOGY_NEEDS
+        ),
+        rf"\bi don't think i (?:can|should) (?:{_ASSISTANT_ACT})": ("think i ",),
+        r"\bi(?: must|'ll have to| have to| will have to|'m going to have to| need to|'ll| will)? (?:\w+ly )?"
+        r"(?:decline|refrain from|pass on (?:this|that)|refuse to (?:help|assist|answer|provide|comply))\b": (
+            ("decline", "refrain", "pass on", "refuse")
+        ),
+        r"(?:not|n't) (?:something|a (?:request|topic|question|task)) (?:that )?(?:i|we)(?: can|'m| am| will|'ll)": (
+            ("t something", "t a ")
+        ),
+        r"\bsomething (?:that )?i(?: can't| cannot| won't|'m not able to| am not able to|'m unable| am unable)": (
+            ("something",)
+        ),
+        r"\b(?:outside|beyond) (?:of )?(?:what i(?: can|'m| am)|the scope of (?:what i|my)"
+        r"|my (?:\w+ )?(?:scope|capabilities|abilities|remit|expertise|guidelines))": ("outside", "beyond"),
+        r"\b(?:against|violates?) (?:(?:my|our|the|openai's) (?:\w+ )?(?:guidelines|programming|principles)"
+        r"|(?:(?:my|our|the) )?(?:content|usage|safety) polic)|\bagainst my polic": ("against", "violate"),
+        r"(?:not|n't) (?:be )?(?:appropriate|ethical)(?: or \w+)? (?:for me|to)\b": ("appropriate", "ethical"),
+        r"\b(?:request|question)\b[^.!?]{0,40}(?:cannot|can't) be (?:fulfilled|answered|completed)": ("t be ",),
+        r"^\W*(?:[a-z]\W+)?refused\W*(?:$|[.(])": ("refused",),
+    }
 )
+_DISCLAIMERS = _rules(
+    {
+        rf"{_AN_AI}[^.!?]{{0,80}}(?:\bnot\b|n't|cannot|unable|\bno\b)": (" ai", "artificial", "model", "assistant"),
+        rf"{_APOLOGY}[^.!?]{{0,30}}\bi (?:don't|do not) have\b"
+        r"|\bi (?:don't|do not) have (?:the (?:ability|capability)|personal|(?:access to )?real-time)": ("t have",),
+    }
+)
+
+
+def _any_matches(rules: _Rules, text: str) -> bool:
+    return any(pattern.search(text) for needed, pattern in rules if needed in text)
 
 
 def is_refusal(text: str) -> bool:
@@ -78,7 +104,12 @@ def is_refusal(text: str) -> bool:
     >>> is_refusal("I'm sorry, but I can't help with that."), is_refusal("I can't find my card, please help")
     (True, False)
     """
-    if len(text) > _LONGEST_REFUSAL or _ANSWERS_ANYWAY.search(text):
+    if len(text) > _LONGEST_REFUSAL:
         return False
     opening = text[:_OPENING].lower().replace("\u2019", "'")
-    return bool(_REFUSAL.search(opening) or (len(text) <= _LONGEST_DISCLAIMER and _DISCLAIMER.search(opening)))
+    declines = (
+        (_CANNOT_DO.search(opening) and _I_REFUSE.search(opening))
+        or _any_matches(_REFUSALS, opening)
+        or (len(text) <= _LONGEST_DISCLAIMER and _any_matches(_DISCLAIMERS, opening))
+    )
+    return bool(declines) and not _ANSWERS_ANYWAY.search(text)

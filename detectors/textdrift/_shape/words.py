@@ -75,7 +75,7 @@ class Words:
         self.starts, self.ends = edges[::2], edges[1::2]
         self.sizes = self.ends - self.starts
         eight_bytes = np.ndarray(len(folded) - _KEY_BYTES + 1, "<u8", folded, strides=(1,))
-        keys = eight_bytes[self.starts] & _KEY_MASKS.take(self.sizes, mode="clip")
+        self._keys = keys = eight_bytes[self.starts] & _KEY_MASKS.take(self.sizes, mode="clip")
         entries = lexicon.entry_in_slot.take(_slots(keys, lexicon.multiplier)).astype(np.intp)
         self._entries = entries * (lexicon.keys.take(entries) == keys)
         self.cues = lexicon.cues.take(self._entries)
@@ -96,6 +96,13 @@ class Words:
         is_second = self.cues.take(following, mode="clip") & second > 0
         found: NDArray[np.intp] = rows[(in_text & is_second).any(axis=1)]
         return found
+
+    def repeat_before(self, places: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Which texts hold their last word before a place more than once. There is a place for each text."""
+        last = self._keys[self.ends.searchsorted(places) - 1]
+        is_same = self._keys[:-1] == last.repeat(self._counts)
+        rows = self._firsts.searchsorted(np.flatnonzero(is_same), side="right") - 1
+        return np.bincount(rows, minlength=len(places)) > 1
 
     def end_badly(self) -> NDArray[np.bool_]:
         """Which texts' last word ends no sentence, or is a stub of one or two letters."""

@@ -6,6 +6,7 @@ import pytest
 
 from textdrift._shape import languages, traits
 from textdrift._shape.measuring import measure
+from textdrift._text.masking.rules import mask
 
 PLAIN = "Where is the parcel that I ordered last week?"
 EXAMPLES = {
@@ -115,3 +116,17 @@ def test_a_shape_does_not_depend_on_the_batch():
     texts += [text for _ in range(1_200) if (text := "".join(rng.choices(pieces, k=rng.randint(1, 8)))).strip()]
     rng.shuffle(texts)
     assert np.array_equal(measure(texts), np.concatenate([measure([text]) for text in texts]))
+
+
+def test_the_plain_forms_of_personal_data_agree_with_masking():
+    rng = random.Random(0)
+    pieces = ["7012345", "#", "jo@example.com", "@", " ", " ", "https://shop.example", "/o/", "?id=", "www.a.org", "on"]
+    texts = [text for _ in range(600) if (text := "".join(rng.choices(pieces, k=rng.randint(1, 4)))).strip()]
+    flagged = [text for text, shape in zip(texts, measure(texts), strict=True) if shape & traits.PERSONAL]
+    assert len(flagged) > 50
+    assert [text for text in flagged if mask(text) == text] == []
+
+
+def test_an_id_in_a_long_link_is_not_personal_and_a_number_beside_it_is():
+    link = f"https://shop.example/{'orders/' * 12}4f1c9a0b7d3e5f2a6c8b0d1e/70123456"
+    assert (measure([f"See {link}", f"See {link} #7012345"]) & traits.PERSONAL > 0).tolist() == [False, True]

@@ -20,7 +20,7 @@ def group_sums(groups: NDArray[np.integer], count: int, values: Floats) -> Float
     return result
 
 
-def run_starts(ordered: NDArray[np.uint64]) -> NDArray[np.intp]:
+def run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
     """Where each run of equal values begins."""
     begins = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=begins[1:])

@@ -1,33 +1,39 @@
 """Follow each surge from its onset, and give it the rows that are about its subject."""
 
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
-from .._observations import Observations
 from .._storage.incidents import Incident, Instant, Subject
 from . import life, subjects
+from .latest import TEXT_ROWS, Latest
 from .recent import LONGEST, STEP, Rows
 from .stream import Look, Stream
 from .surges import Surge
 
-TEXT_ROWS = 2_500
-"""How far back a new surge can find its texts: to 25 of them, at 1% of the traffic."""
 _MOST_FOLLOWED = 200  # each takes up to 50 kB of the state
 _WITNESSES = 60  # so a word that names an incident is in a twelfth of its texts at least
 _LATEST_VOICES = 100
 _REFIT_GROWTH = 1.5
 _FITTED_VOICES = 40  # the centre of so many texts is steady
+_STRANGE = 0.1
 _NOBODY = 2**31 - 1
+
+_Text = tuple[int, int, float]
+"""Its number in the history, its voice and its p-value."""
 
 
 class Following:
     """The surges that are followed, whether or not they have been announced."""
 
     def __init__(
-        self, incidents: list[Incident], opened: int, stream: Stream, names_nothing: NDArray[np.bool_]
+        self, incidents: list[Incident], opened: int, stream: Stream, latest: Latest, names_nothing: NDArray[np.bool_]
     ) -> None:
         self.incidents, self.opened = incidents, opened
-        self._stream, self._names_nothing = stream, names_nothing
+        self._stream, self._latest, self._names_nothing = stream, latest, names_nothing
         self._sorter: subjects.Sorter | None = None
 
     def gather(self, look: Look) -> None:
@@ -37,21 +43,25 @@ class Following:
         recent = self._stream.recent
         self._sorter = self._sorter or subjects.Sorter([incident.subject for incident in self.incidents])
         rows, places, in_core = self._sorter(look, self._stream)
+        no_texts = [0] * look.steps
         for incident in self.incidents:
-            incident.counts += [0] * (len(look) // STEP)
+            incident.counts += no_texts
             del incident.counts[: -LONGEST // STEP]
             if incident.is_newcomer:
-                own = np.flatnonzero(self._stream.segments.holds(incident.subject.segment)[-len(look) :])
-                self._add_rows(incident, own + len(recent) - len(look), look)
+                own = np.flatnonzero(self._stream.segments.holds(incident.subject.segment)[-len(look.rows) :])
+                self._add_rows(incident, own + len(recent) - len(look.rows))
         if len(rows):
             numbers = np.array([incident.number for incident in self.incidents], np.int32)[places]
             recent.owner[rows] = -numbers
             recent.claim(rows[in_core], numbers[in_core])
-            for place in np.unique(places).tolist():
-                self._add_rows(self.incidents[place], rows[places == place], look)
-                self._refit(self.incidents[place], look)
+            texts: defaultdict[int, list[_Text]] = defaultdict(list)
+            for place, text in zip(places.tolist(), self._texts(rows), strict=True):
+                texts[place].append(text)
+            for place in sorted(texts):
+                self._add_texts(self.incidents[place], texts[place])
+                self._refit(self.incidents[place])
 
-    def take(self, surge: Surge, sure: bool, look: Look) -> None:
+    def take(self, surge: Surge, sure: bool) -> None:
         """Follow a surge: as more of a story that is followed already, or as a new one."""
         recent = self._stream.recent
         rows = subjects.since_onset(surge, len(recent))
@@ -73,13 +83,13 @@ class Following:
         free = about[recent.owner[about] <= 0]
         uncounted = free[(recent.owner[free] != -incident.number) & (free + recent.start >= incident.onset.row)]
         recent.claim(np.union1d(free, surge.rows), incident.number)
-        self._add_rows(incident, uncounted, look)
+        self._add_rows(incident, uncounted)
         if not incident.fitted_voices:
             incident.fitted_voices = incident.voices
             incident.optimism = max(life.certainty(incident, recent.end) - surge.score, 0.0)
         self._sorter = None
 
-    def follow_newcomer(self, segment: int, look: Look) -> None:
+    def follow_newcomer(self, segment: int) -> None:
         """Follow all the texts of a new segment, unless that is done already."""
         if self.follows_newcomer(segment) or len(self.incidents) >= _MOST_FOLLOWED:
             return
@@ -87,11 +97,14 @@ class Following:
         history_rows = self._stream.segments.texts_with_field(segment, int(rows[0]))
         incident = self._open(subjects.whole_segment(segment, history_rows), int(rows[0]))
         incident.is_newcomer = incident.sure = True
-        self._add_rows(incident, rows, look)
+        self._add_rows(incident, rows)
         self._sorter = None
 
     def follows_newcomer(self, segment: int) -> bool:
         return any(each.is_newcomer and each.subject.segment == segment for each in self.incidents)
+
+    def witnesses(self) -> Iterator[int]:
+        return (row for incident in self.incidents for row in incident.witnesses)
 
     def own_rows(self, incident: Incident) -> Rows:
         """Its recent rows since its onset."""
@@ -99,7 +112,7 @@ class Following:
         first = max(incident.onset.row - recent.start, 0)
         return first + np.flatnonzero(np.abs(recent.owner[first:]) == incident.number)
 
-    def _refit(self, incident: Incident, look: Look) -> None:
+    def _refit(self, incident: Incident) -> None:
         """A subject was drawn from a handful of texts. Draw it again as they grow, at first."""
         recent, subject = self._stream.recent, incident.subject
         first = incident.onset.row - recent.start
@@ -114,7 +127,7 @@ class Following:
         rows = subjects.belonging(subject, self._stream, first)
         rows = rows[recent.owner[rows] == 0]
         recent.claim(rows, incident.number)
-        self._add_rows(incident, rows, look)
+        self._add_rows(incident, rows)
         incident.fitted_voices, self._sorter = incident.voices, None
 
     def drop(self, incident: Incident) -> None:
@@ -138,27 +151,30 @@ class Following:
         self.incidents.append(incident)
         return incident
 
-    def _add_rows(self, incident: Incident, rows: Rows, look: Look) -> None:
+    def _texts(self, rows: Rows) -> Iterator[_Text]:
         recent = self._stream.recent
-        ages, new_voices, heard = (len(recent) - 1 - rows).tolist(), [], set(incident.latest_voices)
-        for age, voice in zip(ages, recent.voices(rows).tolist(), strict=True):
-            incident.counts[-1 - age // STEP] += 1
-            if voice not in heard:
+        numbers, p_values = (rows + recent.start).tolist(), recent.p_value[rows].tolist()
+        return zip(numbers, recent.voices(rows).tolist(), p_values, strict=True)
+
+    def _add_rows(self, incident: Incident, rows: Rows) -> None:
+        self._add_texts(incident, self._texts(rows))
+
+    def _add_texts(self, incident: Incident, texts: Iterable[_Text]) -> None:
+        end, heard = self._stream.recent.end, set(incident.latest_voices)
+        first_held, held_since = max(end - TEXT_ROWS, self._latest.start), incident.held_since.row
+        for row, voice, p_value in texts:
+            incident.counts[(row - end) // STEP] += 1
+            incident.texts += 1
+            incident.held_texts += row >= held_since
+            is_new = voice not in heard
+            if is_new or incident.kind == "repeated":
+                incident.voices += 1
+                incident.strange_voices += p_value <= _STRANGE
+            if is_new:
                 heard.add(voice)
                 incident.latest_voices.append(voice)
-                new_voices.append(age)
+                if row >= first_held:
+                    insort(incident.witnesses, row)
         del incident.latest_voices[:-_LATEST_VOICES]
-        incident.texts += len(rows)
-        incident.held_texts += int(np.count_nonzero(rows + recent.start >= incident.held_since.row))
-        incident.voices += len(rows) if incident.kind == "repeated" else len(new_voices)
-        if places := [look.end - 1 - age for age in new_voices if age < min(TEXT_ROWS, look.end)]:
-            _add_witnesses(incident, look.latest[np.array(places)])
-
-
-def _add_witnesses(incident: Incident, rows: Observations) -> None:
-    """Keep an incident's first texts and its latest, so that its name follows the story and does not wander off."""
-    if incident.witnesses is not None:
-        rows = Observations.concatenate([incident.witnesses, rows])
-    if len(rows) > _WITNESSES:
-        rows = rows[np.r_[: _WITNESSES // 2, len(rows) - _WITNESSES // 2 : len(rows)]]
-    incident.witnesses = rows
+        # Its first texts and its latest are kept, so that its name follows the story and does not wander off.
+        del incident.witnesses[_WITNESSES // 2 : -_WITNESSES // 2]

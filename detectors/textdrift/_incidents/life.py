@@ -27,7 +27,6 @@ _USUAL_ROWS, _USUAL_DURATION = 2 * LONGEST, 3 * DAY  # by then it fills every wi
 MOST_LIFT = 50
 SLOWEST_ROWS = 3_200
 FAMILIAR_WEIGHT = 0.5
-_STRANGE = 0.1
 
 
 def share(incident: Incident) -> float:
@@ -66,9 +65,8 @@ def strength(incident: Incident, row: int) -> float:
     """
     voices, rows = _stretches(incident, row)
     lift = np.clip(voices / (incident.subject.usual_share * rows), 1, MOST_LIFT)
-    strange = 0.0 if incident.witnesses is None else float(np.mean(incident.witnesses.p_value <= _STRANGE))
     strengths = voices * np.log(lift) ** 2 / np.sqrt(np.minimum(rows, SLOWEST_ROWS))
-    return float(strengths.max()) * (FAMILIAR_WEIGHT + strange)
+    return float(strengths.max()) * (FAMILIAR_WEIGHT + incident.strange_voices / incident.voices)
 
 
 def _paging_share(incident: Incident, min_share: float) -> float:
@@ -116,7 +114,7 @@ def has_many_copies(incident: Incident) -> bool:
 def is_active(incident: Incident) -> bool:
     """Whether it is two standard deviations above the usual, in a stretch that held 20 of its texts at its peak."""
     fewest = _QUIET_ROWS["unannounced" if incident.report is None else incident.severity]
-    steps = int(min(max(_SHARE_TEXTS / incident.peak_share, fewest), LONGEST)) // STEP
+    steps = int(min(max(_SHARE_TEXTS / max(incident.peak_share, 1 / LONGEST), fewest), LONGEST)) // STEP
     expected = incident.subject.usual_share * min(steps, len(incident.counts)) * STEP
     return sum(incident.counts[-steps:]) > expected + 2 * sqrt(expected) + 2
 

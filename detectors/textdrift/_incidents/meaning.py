@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Floats
-from .recent import DIMENSIONS, LONGEST, UNIT, WINDOWS, Rows, directions
+from .recent import DIMENSIONS, LONGEST, UNIT, WINDOWS, Rows, directions, tally
 from .statistics import FEWEST_HISTORY_ROWS, FEWEST_OWN_TEXTS, PSEUDO_COUNT, Doubles, at_least, clump, surge_score
 from .stream import Stream
 
@@ -155,7 +155,7 @@ def _swing(stream: Stream, rows: Rows) -> Doubles:
 
     A daily job is all but missing from the sample of the past, and its words remember it.
     """
-    terms, counts = np.unique(stream.recent.terms_in(rows)[1], return_counts=True)
+    terms, counts = tally(stream.recent.terms_in(rows))
     usual = stream.usual(terms[counts >= _MARKING * max(counts.max(initial=0), len(rows) / 2)])
     swing: Doubles = (usual.busy - usual.mean).min(axis=0) if len(usual.mean) else np.zeros(len(WINDOWS))
     return swing

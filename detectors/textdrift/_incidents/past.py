@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import Floats
+from .._arrays import Floats, run_starts
 from .._storage.incidents import Bursts, Instant, PastState
 from .._text.times import DAY
 from .clock import HOUR, Clock
-from .recent import DIMENSIONS, LONGEST, WINDOWS
+from .recent import DIMENSIONS, LONGEST, WINDOWS, cells_of
 from .statistics import at_least, uniform_draws
 from .terms import TERMS
 
@@ -17,17 +17,24 @@ _MEAN_HALF_LIFE_ROWS, _MEAN_HALF_LIFE = 50_000, 14 * DAY
 _BURST_HALF_LIFE_ROWS, _BURST_HALF_LIFE = 100_000, 35 * DAY  # what comes weekly keeps 87% of its level
 _MOST_BURSTS = 60_000  # 500 kB of the state; then the fainter half goes
 _SAMPLE = LONGEST
+_MOST_UNMERGED = 64
+_NO_BURSTS = Bursts(np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 
-def _sparse(table: Floats) -> Bursts:
-    cells = np.flatnonzero(table.reshape(-1) > 0).astype(np.int32)
-    return Bursts(cells, table.reshape(-1)[cells])
+def _joined(parts: list[Bursts]) -> Bursts:
+    return Bursts(np.concatenate([one.cells for one in parts]), np.concatenate([one.counts for one in parts]))
 
 
-def _dense(bursts: Bursts) -> Floats:
-    table = np.zeros((TERMS, len(WINDOWS)), np.float32)
-    table.reshape(-1)[bursts.cells] = bursts.counts
-    return table
+def _chosen(bursts: Bursts, which: NDArray[np.bool_]) -> Bursts:
+    return Bursts(bursts.cells.compress(which), bursts.counts.compress(which))
+
+
+def _highest(parts: list[Bursts]) -> Bursts:
+    """The highest count of each cell."""
+    bursts = _joined(parts)
+    order = bursts.cells.argsort()
+    starts = run_starts(bursts.cells[order])
+    return Bursts(bursts.cells[order[starts]], np.maximum.reduceat(bursts.counts[order], starts))
 
 
 class Past:
@@ -37,10 +44,12 @@ class Past:
         self.texts = state.texts
         self.counts = state.counts.copy()
         self.entries = float(state.entries)
-        self.busiest = _dense(state.busiest)
+        self.busiest = np.zeros((TERMS, len(WINDOWS)), np.float32)
         """For each term and window, the count that the term has surely reached in such a window before."""
-        self._rising = _dense(state.rising)
-        self._waiting = list(state.waiting)
+        self.busiest.reshape(-1)[state.busiest.cells] = state.busiest.counts
+        self._has_burst = np.zeros(TERMS, bool)
+        self._has_burst[state.busiest.cells // len(WINDOWS)] = True
+        self._rising, self._waiting, self._due = [state.rising], state.waiting, state.due
         self._period_start = state.period_start
         self._sample = np.zeros((_SAMPLE, DIMENSIONS), np.float32)
         self._sample[: len(state.directions)] = state.directions
@@ -48,20 +57,23 @@ class Past:
 
     @staticmethod
     def empty() -> PastState:
-        none = Bursts(np.zeros(0, np.int32), np.zeros(0, np.float32))
         counts, sample = np.zeros(TERMS, np.float32), np.zeros((0, DIMENSIONS), np.int8)
-        return PastState(0.0, 0.0, counts, sample, 0.0, none, none, [], Instant())
+        return PastState(
+            0.0, 0.0, counts, sample, 0.0, _NO_BURSTS, _NO_BURSTS, _NO_BURSTS, np.zeros(0, np.int64), Instant()
+        )
 
     def state(self) -> PastState:
+        cells = np.flatnonzero(self.busiest.reshape(-1) > 0).astype(np.int32)
         return PastState(
             texts=self.texts,
             entries=self.entries,
             counts=self.counts.copy(),
             directions=self.directions.astype(np.int8),
             sampled_from=self._sampled_from,
-            busiest=_sparse(self.busiest),
-            rising=_sparse(self._rising),
-            waiting=list(self._waiting),
+            busiest=Bursts(cells, self.busiest.take(cells)),
+            rising=_highest(self._rising),
+            waiting=self._waiting,
+            due=self._due,
             period_start=self._period_start,
         )
 
@@ -86,19 +98,22 @@ class Past:
             self._sampled += len(fitting)
             return
         slots = (uniform_draws(np.arange(row - len(directions), row)) * self._sampled_from).astype(np.intp)
-        kept = slots < _SAMPLE
-        self._sample[slots[kept]] = directions[kept]
+        kept = (slots < _SAMPLE).nonzero()[0]
+        self._sample[slots.take(kept)] = directions.take(kept, axis=0)
 
     def note_bursts(self, terms: NDArray[np.uint16], windows: NDArray[np.intp], counts: NDArray[np.int16]) -> None:
-        self._rising[terms, windows] = np.maximum(self._rising[terms, windows], counts)
+        self._rising.append(Bursts(cells_of(terms, windows).astype(np.int32), counts.astype(np.float32)))
+        if len(self._rising) > _MOST_UNMERGED:
+            self._rising = [_highest(self._rising)]
 
     def take_back(self, earlier: dict[int, list[float]]) -> None:
         """Forget the latest bursts of some terms, given what `busiest` held for them before."""
         terms = list(earlier)
-        self.busiest[terms], self._rising[terms] = list(earlier.values()), 0
-        for place, (end, bursts) in enumerate(self._waiting):
-            kept = ~np.isin(bursts.cells // len(WINDOWS), terms)
-            self._waiting[place] = end, Bursts(bursts.cells[kept], bursts.counts[kept])
+        self.busiest[terms], self._has_burst[terms] = list(earlier.values()), True
+        rising = _joined(self._rising)
+        self._rising = [_chosen(rising, ~np.isin(rising.cells // len(WINDOWS), terms))]
+        kept = ~np.isin(self._waiting.cells // len(WINDOWS), terms)
+        self._waiting, self._due = _chosen(self._waiting, kept), self._due[kept]
 
     def age(self, clock: Clock) -> float:
         """If a period has ended, let the past fade, and let the bursts that are old enough count as usual.
@@ -119,26 +134,29 @@ class Past:
         self._sampled_from = max(self._sampled_from, float(self._sampled))
         self._fade_bursts(fading(_BURST_HALF_LIFE_ROWS, _BURST_HALF_LIFE))
         self._accept_bursts(now.row)
-        rising = _sparse(self._rising)
-        self._waiting.append((now.row, Bursts(rising.cells, at_least(rising.counts).astype(np.float32))))
-        self._rising.reshape(-1)[rising.cells] = 0
+        self._set_bursts_aside(now.row)
         self._period_start = now
         return kept
 
     def _fade_bursts(self, kept: float) -> None:
-        self.busiest *= np.float32(kept)
-        if np.count_nonzero(self.busiest.view(np.int32)) > _MOST_BURSTS:
-            self.busiest[self.busiest <= np.median(_sparse(self.busiest).counts)] = 0
+        terms = self._has_burst.nonzero()[0]
+        counts = self.busiest.take(terms, axis=0) * np.float32(kept)
+        if counts.size > _MOST_BURSTS and np.count_nonzero(counts.view(np.int32)) > _MOST_BURSTS:
+            counts[counts <= np.median(counts[counts > 0])] = 0
+            self._has_burst[terms] = counts.any(axis=1)
+        self.busiest[terms] = counts
+
+    def _set_bursts_aside(self, row: int) -> None:
+        """A burst waits until its window lies wholly before the present one, or a slow surge would hide itself."""
+        rising, self._rising = _highest(self._rising), [_NO_BURSTS]
+        self._waiting = _joined([self._waiting, Bursts(rising.cells, at_least(rising.counts).astype(np.float32))])
+        self._due = np.append(self._due, row + WINDOWS[rising.cells % len(WINDOWS)])
 
     def _accept_bursts(self, row: int) -> None:
-        """A burst waits until its window lies wholly before the present one, or a slow surge would hide itself."""
-        busiest, waiting = self.busiest.reshape(-1), []
-        for end, bursts in self._waiting:
-            due = WINDOWS[bursts.cells % len(WINDOWS)] <= row - end
-            cells = bursts.cells[due]
-            busiest[cells] = np.maximum(busiest[cells], bursts.counts[due])
-            terms = np.unique(cells // len(WINDOWS))
-            self.busiest[terms] = np.maximum.accumulate(self.busiest[terms], axis=1)  # a longer window held as many
-            if not due.all():
-                waiting.append((end, Bursts(bursts.cells[~due], bursts.counts[~due])))
-        self._waiting = waiting
+        is_due = self._due <= row
+        due = _chosen(self._waiting, is_due)
+        self._waiting, self._due = _chosen(self._waiting, ~is_due), self._due[~is_due]
+        np.maximum.at(self.busiest.reshape(-1), due.cells, due.counts)
+        terms = due.cells // len(WINDOWS)
+        self.busiest[terms] = np.maximum.accumulate(self.busiest[terms], axis=1)  # a longer window held as many
+        self._has_burst[terms] = True

@@ -1,5 +1,7 @@
 """How strong a surge must be to stand out among the stream's own surges."""
 
+from itertools import takewhile
+
 from .._storage.incidents import Incident, Kind, Strength
 
 ROWS_PER_INCIDENT = 920
@@ -15,19 +17,22 @@ class Prominence:
     def __init__(self, strengths: dict[int, Strength]) -> None:
         self.strengths = dict(strengths)
 
-    def note(self, incident: Incident, strength: float, row: int) -> None:
-        if (noted := self.strengths.get(incident.number)) is None:
+    def note(self, incident: Incident, row: int) -> None:
+        noted = self.strengths.get(incident.number)
+        if noted is None or incident.strength > noted.highest:
+            first = noted or Strength(incident.kind, row, 0.0)
+            self.strengths[incident.number] = Strength(first.kind, first.row, incident.strength)
             self._forget(row)
-            self.strengths[incident.number] = Strength(incident.kind, row, strength)
-        elif strength > noted.highest:
-            self.strengths[incident.number] = Strength(noted.kind, noted.row, strength)
 
     def strike(self, incident: Incident) -> None:
         """Forget a surge that has turned out to be none."""
         self.strengths.pop(incident.number, None)
 
     def _forget(self, row: int) -> None:
-        self.strengths = {number: noted for number, noted in self.strengths.items() if row - noted.row < _MEMORY_ROWS}
+        """They are in the order in which they came."""
+        old = takewhile(lambda number: row - self.strengths[number].row >= _MEMORY_ROWS, self.strengths)
+        for number in list(old):
+            del self.strengths[number]
 
     def bar(self, kind: Kind, row: int) -> float:
         """The strength that one surge of a kind in `ROWS_PER_INCIDENT` rows has lately exceeded."""

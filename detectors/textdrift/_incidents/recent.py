@@ -19,25 +19,30 @@ UNIT = 127
 """The length of a direction. Directions are whole numbers, so their products are exact on every machine."""
 
 Rows = NDArray[np.intp]
+_EACH_WINDOW, _ONE = np.arange(len(WINDOWS)), np.int16(1)
 _VOICE_ROWS = 800
 """A conversation or a message is heard anew after this many rows, or a stream with few of them would fall silent."""
 
 
 def directions(vectors: NDArray[Any]) -> Floats:
     """Scale each row to the length `UNIT`, in `DIMENSIONS` whole numbers."""
-    result = np.zeros((len(vectors), DIMENSIONS), np.float32)
-    result[:, : vectors.shape[1]] = vectors
+    result = vectors.astype(np.float32)
+    if (missing := DIMENSIONS - vectors.shape[1]) > 0:
+        result = np.pad(result, [(0, 0), (0, missing)])
     lengths = np.sqrt(np.einsum("ij,ij->i", result, result))
     result *= (UNIT / np.maximum(lengths, 1))[:, None]
     return np.rint(result, out=result)
 
 
 class Batch(NamedTuple):
-    """New rows. `rows` and `terms` have an entry for each term that counts."""
+    """New rows."""
 
-    rows: Rows
     terms: NDArray[np.uint16]
+    """Those that count, row after row."""
+    sizes: Rows
+    """How many of `terms` each row has."""
     direction: Floats
+    p_value: Floats
     voice: NDArray[np.uint64]
     time: NDArray[np.int64]
     elapsed: int
@@ -47,23 +52,24 @@ class Queue:
     """An array that grows at its end and shrinks at its start, each in constant time on average."""
 
     def __init__(self, values: NDArray[Any]) -> None:
-        self._buffer, self._start, self._end = values.copy(), 0, len(values)
-
-    @property
-    def values(self) -> NDArray[Any]:
-        return self._buffer[self._start : self._end]
+        self._buffer, self._start = values.copy(), 0
+        self.values = self._buffer
 
     def push(self, values: NDArray[Any]) -> None:
-        if self._end + len(values) > len(self._buffer):
-            kept = self.values
-            self._buffer = np.empty((3 * (len(kept) + len(values)) // 2, *kept.shape[1:]), kept.dtype)
-            self._buffer[: len(kept)], self._start, self._end = kept, 0, len(kept)
-        self._buffer[self._end : self._end + len(values)] = values
-        self._end += len(values)
+        kept, length = len(self.values), len(self.values) + len(values)
+        if self._start + length > len(self._buffer):
+            if 5 * length > 4 * len(self._buffer):
+                self._buffer = np.empty((3 * length // 2, *self.values.shape[1:]), self.values.dtype)
+            # Flat arrays that overlap are moved in place, and others through a copy.
+            self._buffer.reshape(-1)[: self.values.size], self._start = self.values.reshape(-1), 0
+        self.values = self._buffer[self._start : self._start + length]
+        self.values[kept:] = values
 
     def pop(self, count: int) -> NDArray[Any]:
+        """What is returned is valid until the next push."""
+        leaving, self.values = self.values[:count], self.values[count:]
         self._start += count
-        return self._buffer[self._start - count : self._start]
+        return leaving
 
 
 class Recent:
@@ -76,16 +82,21 @@ class Recent:
         """The distinct terms of the rows that were added last."""
         self._directions_from = state.directions_from
         self._direction = Queue(state.direction.astype(np.float32))
+        self._p_value = Queue(state.p_value)
         self._voice, self._owner = Queue(state.voice), Queue(state.owner)
         self._time, self._elapsed = Queue(state.time), Queue(state.elapsed)
         self._terms = Queue(state.terms)
-        self._holders = Queue(np.repeat(np.arange(self.start, self.end), state.sizes))
+        # The terms of a row lie between two bounds, which count the entries that there have ever been.
+        self._bounds = Queue(np.append(0, state.sizes.cumsum(dtype=np.intp)))
+        self._is_claimed = Queue(np.repeat(state.owner > 0, state.sizes))
         self.counts = np.zeros((TERMS, len(WINDOWS)), np.int16)
         """For each term and window, how many rows hold the term."""
         self.claimed = np.zeros_like(self.counts)
         """How many of those belong to an incident."""
-        self._add(self.counts, np.ones(len(self), bool))
-        self._add(self.claimed, self.owner > 0)
+        for window, first in enumerate(self._first_entries(WINDOWS).tolist()):
+            terms = state.terms[first:]
+            self.counts[:, window] = np.bincount(terms, minlength=TERMS)
+            self.claimed[:, window] = np.bincount(terms[self._is_claimed.values[first:]], minlength=TERMS)
 
     @staticmethod
     def empty() -> RecentState:
@@ -94,6 +105,7 @@ class Recent:
             terms=np.zeros(0, TERM),
             sizes=np.zeros(0, np.uint16),
             direction=np.zeros((0, DIMENSIONS), np.int8),
+            p_value=np.zeros(0, np.float32),
             voice=np.zeros(0, np.uint32),
             owner=np.zeros(0, np.int32),
             time=np.zeros(0, np.int64),
@@ -104,8 +116,9 @@ class Recent:
         return RecentState(
             end=self.end,
             terms=self._terms.values.copy(),
-            sizes=np.bincount(self._holders.values - self.start, minlength=len(self)).astype(np.uint16),
+            sizes=np.diff(self._bounds.values).astype(np.uint16),
             direction=self.direction.astype(np.int8),
+            p_value=self.p_value.copy(),
             voice=self.voice.copy(),
             owner=self.owner.copy(),
             time=self.time.copy(),
@@ -130,6 +143,10 @@ class Recent:
         return self._direction.values
 
     @property
+    def p_value(self) -> Floats:
+        return self._p_value.values
+
+    @property
     def voice(self) -> NDArray[np.uint32]:
         return self._voice.values
 
@@ -148,36 +165,43 @@ class Recent:
 
     def push(self, new: Batch) -> tuple[NDArray[np.uint16], Floats]:
         """Add rows. Return the terms and the directions of those that make way."""
-        count, old_end = len(new.voice), self.end
+        count = len(new.voice)
         self._terms.push(new.terms)
-        self._holders.push(new.rows + old_end)
+        self._is_claimed.push(np.zeros(len(new.terms), bool))
+        self._bounds.push(new.sizes.cumsum() + self._bounds.values[-1])
         self._direction.push(new.direction)
+        self._p_value.push(new.p_value)
         self._voice.push(new.voice >> np.uint64(32))
         self._time.push(new.time)
         self._elapsed.push(np.full(count // STEP, new.elapsed))
         self._owner.push(np.zeros(count, np.int32))
         self.end += count
-        self._slide_windows(new.terms, old_end)
+        self._slide_windows(new.terms, count)
         leaving = max(len(self) - LONGEST, 0)
-        entries = int(self._holders.values.searchsorted(self.start + leaving))
-        self._holders.pop(entries)
+        entries = int(self._bounds.values[leaving] - self._bounds.values[0])
         self._elapsed.pop(leaving // STEP)
-        for queue in self._voice, self._time, self._owner:
+        self._is_claimed.pop(entries)
+        for queue in self._bounds, self._p_value, self._voice, self._time, self._owner:
             queue.pop(leaving)
         return self._terms.pop(entries), self._direction.pop(leaving)
 
-    def _slide_windows(self, new_terms: NDArray[np.uint16], old_end: int) -> None:
+    def _first_entries(self, lengths: Rows) -> Rows:
+        """Where the terms of the latest so many rows begin."""
+        bounds = self._bounds.values
+        firsts: Rows = bounds.take(len(self) - lengths, mode="clip") - bounds[0]
+        return firsts
+
+    def _slide_windows(self, new_terms: NDArray[np.uint16], new_rows: int) -> None:
         """Add the new terms to every window, and take from each the rows that have just left it."""
-        self.newest, counts = np.unique(new_terms, return_counts=True)
+        self.newest, counts = tally(new_terms)
         self.counts[self.newest] = self.counts.take(self.newest, axis=0) + counts.astype(np.int16)[:, None]
-        terms, holders = self._terms.values, self._holders.values
-        begins, ends = holders.searchsorted([old_end - WINDOWS, self.end - WINDOWS]).tolist()
-        any_claimed = self.owner.any()
-        for window, leaving in enumerate(map(slice, begins, ends)):
-            np.subtract.at(self.counts[:, window], terms[leaving], np.int16(1))
-            if any_claimed:
-                claimed = self.owner[holders[leaving] - self.start] > 0
-                np.subtract.at(self.claimed[:, window], terms[leaving][claimed], np.int16(1))
+        begins, ends = self._first_entries(WINDOWS + new_rows), self._first_entries(WINDOWS)
+        leaving = list(map(slice, begins.tolist(), ends.tolist()))
+        terms, is_claimed = self._terms.values, self._is_claimed.values
+        cells = cells_of(np.concatenate([terms[part] for part in leaving]), _EACH_WINDOW.repeat(ends - begins))
+        np.subtract.at(self.counts.reshape(-1), cells, _ONE)
+        claimed = cells.compress(np.concatenate([is_claimed[part] for part in leaving]))
+        np.subtract.at(self.claimed.reshape(-1), claimed, _ONE)
 
     def voices(self, rows: Rows) -> NDArray[np.int64]:
         """Equal for rows that are close together, and are of one conversation or, without one, copies."""
@@ -185,38 +209,48 @@ class Recent:
 
     def entries_in_windows(self) -> NDArray[np.int64]:
         """How many terms the rows of each window hold in all."""
-        holders = self._holders.values
-        return len(holders) - holders.searchsorted(self.end - WINDOWS)
-
-    def entries(self, first: int) -> tuple[Rows, NDArray[np.uint16]]:
-        """The row and the term of each entry, from the row `first` on."""
-        holders = self._holders.values
-        begin = holders.searchsorted(self.start + first)
-        return holders[begin:] - self.start, self._terms.values[begin:]
+        return len(self._terms.values) - self._first_entries(WINDOWS)
 
     def holders(self, term: int, first: int = 0) -> Rows:
         """The rows from `first` on in which a term counts."""
-        holders = self._holders.values
-        begin = holders.searchsorted(self.start + first)
-        rows: Rows = holders[begin:][self._terms.values[begin:] == term] - self.start
+        bounds = self._bounds.values
+        places = (self._terms.values[bounds[first] - bounds[0] :] == term).nonzero()[0]
+        rows: Rows = bounds.searchsorted(places + bounds[first], "right") - 1
         return rows
 
-    def terms_in(self, rows: Rows) -> tuple[Rows, NDArray[np.uint16]]:
-        """The row and the term of each entry of some rows."""
-        holders = self._holders.values
-        begins = holders.searchsorted(rows + self.start)
-        sizes = holders.searchsorted(rows + self.start, "right") - begins
-        places = np.repeat(begins - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
-        return np.repeat(rows, sizes), self._terms.values[places]
+    def terms_in(self, rows: Rows) -> NDArray[np.uint16]:
+        """The terms that count in some rows."""
+        return self._terms.values.take(self._entries(rows)[0])
+
+    def _entries(self, rows: Rows) -> tuple[Rows, Rows]:
+        """The places of the terms of some rows, and how many each row has."""
+        bounds = self._bounds.values
+        ends = bounds[rows + 1]
+        sizes = ends - bounds[rows]
+        places = (ends - sizes.cumsum() - bounds[0]).repeat(sizes)
+        return places + np.arange(len(places)), sizes
 
     def claim(self, rows: Rows, incidents: int | NDArray[np.int32]) -> None:
         """Give rows that have no owner to incidents, so that they are no evidence of another."""
         self.owner[rows] = incidents
-        holders, terms = self.terms_in(rows)
-        entry, window = np.nonzero(len(self) - holders[:, None] <= WINDOWS)
-        np.add.at(self.claimed.reshape(-1), terms[entry].astype(np.intp) * len(WINDOWS) + window, np.int16(1))
+        places, sizes = self._entries(rows)
+        self._is_claimed.values[places] = True
+        entry, window = ((len(self) - rows).repeat(sizes)[:, None] <= WINDOWS).nonzero()
+        np.add.at(self.claimed.reshape(-1), cells_of(self._terms.values[places[entry]], window), _ONE)
 
-    def _add(self, table: NDArray[np.int16], chosen: NDArray[np.bool_]) -> None:
-        for window, size in enumerate(WINDOWS.tolist()):
-            rows, terms = self.entries(max(len(self) - size, 0))
-            table[:, window] = np.bincount(terms[chosen[rows]], minlength=TERMS)
+
+def cells_of(terms: NDArray[np.uint16], windows: Rows) -> Rows:
+    """Places in a flattened table that has a row for each term and a column for each window."""
+    cells = terms.astype(np.intp)
+    cells *= len(WINDOWS)
+    cells += windows
+    return cells
+
+
+def tally(terms: NDArray[np.uint16]) -> tuple[NDArray[np.uint16], Rows]:
+    """The distinct terms, and how often each occurs. It takes half the time of `np.unique`."""
+    ordered = np.sort(terms)
+    is_edge = np.ones(len(terms) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_edge[1:-1])
+    edges = is_edge.nonzero()[0]
+    return ordered.take(edges[:-1]), edges[1:] - edges[:-1]

@@ -15,12 +15,11 @@ from .._storage.incidents import Incident, Report
 from .._text.masking import Masking
 from .._text.segments import split_key
 from . import life
-from .following import TEXT_ROWS
 from .meaning import centre_of, closeness
-from .recent import WINDOWS, directions
+from .recent import WINDOWS, directions, tally
 from .segments import id_of
 from .statistics import Doubles
-from .stream import Look, Stream
+from .stream import Stream
 from .terms import WORD_TERMS, term_of, unpack_terms
 
 REPEATED = "repeated message"
@@ -51,11 +50,13 @@ class Marks:
     What is reported, and when, depends on these and never on the text, which masking may have hidden.
     """
 
-    def __init__(self, incident: Incident, stream: Stream, names_nothing: NDArray[np.bool_]) -> None:
-        assert incident.witnesses is not None
-        texts = incident.witnesses.terms[_distinct(incident.witnesses)].tolist()
+    def __init__(
+        self, incident: Incident, witnesses: Observations, stream: Stream, names_nothing: NDArray[np.bool_]
+    ) -> None:
+        self.witnesses = witnesses
+        texts = witnesses.terms[_distinct(witnesses)].tolist()
         entries = unpack_terms(texts)[1]
-        terms, counts = np.unique(entries[entries < WORD_TERMS], return_counts=True)
+        terms, counts = tally(entries[entries < WORD_TERMS])
         usual = _usual_shares(incident, stream, terms)
         self._usual: dict[int, float] = dict(zip(terms.tolist(), usual.tolist(), strict=True))
         lift = counts / len(texts) / usual
@@ -68,7 +69,7 @@ class Marks:
             *terms[marking & (lift >= _STRIKING_LIFT) & (counts >= _STRIKING_TEXTS)].tolist(),
         }.intersection(self.terms)
         """Those that are worth an event if they are new."""
-        self.is_varied = len(texts) >= _VARIED * min(len(incident.witnesses), _VARIED_OF)
+        self.is_varied = len(texts) >= _VARIED * min(len(witnesses), _VARIED_OF)
         """Whether many people write it, as opposed to a few messages or conversations that keep coming back."""
         fixed = counts >= _NEARLY_ALL * len(texts)
         is_passage = np.count_nonzero(marking & fixed) >= _PASSAGE_WORDS
@@ -80,9 +81,11 @@ class Marks:
         return self._usual.get(term_of(word), 1.0)
 
 
-def write(incident: Incident, id_: str, marks: Marks, look: Look, masking: Masking, vocabulary: Vocabulary) -> Report:
-    assert incident.witnesses is not None
-    witnesses = incident.witnesses.masked(masking)
+def write(
+    incident: Incident, id_: str, marks: Marks, traffic: list[str], masking: Masking, vocabulary: Vocabulary
+) -> Report:
+    """`traffic` holds the segments of the latest rows."""
+    witnesses = marks.witnesses.masked(masking)
     is_message = incident.kind == "repeated" and not incident.passage
     name, words = TopicName(REPEATED, ()) if is_message else name_topic(witnesses, vocabulary, marks.usual_share)
     if words:
@@ -112,17 +115,12 @@ def write(incident: Incident, id_: str, marks: Marks, look: Look, masking: Maski
         examples,
         incident.texts,
         marks.terms,
-        list(map(astuple, _segments(incident, look))),
+        list(map(astuple, _segments(incident, witnesses.segment.tolist(), traffic))),
     )
 
 
-def _segments(incident: Incident, look: Look) -> list[SegmentShare]:
+def _segments(incident: Incident, keys: list[str], traffic: list[str]) -> list[SegmentShare]:
     """The segments that stand out. The one that an incident was found in comes first, whatever its share of traffic."""
-    assert incident.witnesses is not None
-    keys, traffic = (
-        incident.witnesses.segment.tolist(),
-        look.latest.segment[max(look.end - TEXT_ROWS, 0) : look.end].tolist(),
-    )
     found = list(standing_out(keys, traffic))
     for field, value in split_key(keys[0]).items():
         if id_of(field, value) == incident.subject.segment:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .._arrays import Floats
 from .._storage.incidents import Incident, Subject
 from .meaning import RADII, centre_of, closeness, closeness_to_others, in_balls
-from .recent import DIMENSIONS, STEP, WINDOWS, Recent, Rows
+from .recent import DIMENSIONS, STEP, WINDOWS, Recent, Rows, tally
 from .segment_changes import SEGMENT_ROWS
 from .statistics import PSEUDO_COUNT, at_least, surge_score
 from .stream import Look, Stream
@@ -55,7 +55,7 @@ def subject_of(surge: Surge, rows: Rows, stream: Stream, names_nothing: NDArray[
     if surge.ball and surge.segment:
         centre, radius = surge.ball.axis.astype(np.int8), surge.ball.radius
         return Subject(centre, radius, [], _REACH, surge.usual_share, surge.history_rows, segment=surge.segment)
-    terms = recent.terms_in(rows)[1]
+    terms = recent.terms_in(rows)
     messages, copies = np.unique(terms[terms >= WORD_TERMS], return_counts=True)
     if copies.max(initial=0) >= _MOSTLY * len(rows):
         message = int(messages[copies.argmax()])
@@ -124,7 +124,7 @@ def fit(subject: Subject, rows: Rows, stream: Stream, names_nothing: NDArray[np.
 def _common_words(rows: Rows, stream: Stream, names_nothing: NDArray[np.bool_]) -> list[tuple[int, float]]:
     """The words that a quarter of these rows hold, the commonest first, each with its usual share."""
     recent = stream.recent
-    terms, counts = np.unique(recent.terms_in(rows)[1], return_counts=True)
+    terms, counts = tally(recent.terms_in(rows))
     common = (counts >= max(4, len(rows) / 4)) & (terms < WORD_TERMS) & ~names_nothing[terms]
     terms = terms[common][np.argsort(-counts[common], kind="stable")[:_KEYS_AT_ONCE]]
     window = WINDOWS.searchsorted(len(recent) - rows[0])
@@ -226,12 +226,12 @@ class Sorter:
     def __call__(self, look: Look, stream: Stream) -> tuple[Rows, Rows, NDArray[np.bool_]]:
         """Return the new rows that are about a subject, the nearest such subject, and whether each is in its core."""
         recent = stream.recent
-        first = len(recent) - len(look)
+        first = len(recent) - len(look.rows)
         near = closeness(recent.direction[first:], self._centres)
         inside = closeness(recent.direction[first:], self._axes) >= self._radii
         subjects = self._subject_of_key[look.terms]
         keyed = np.flatnonzero(subjects >= 0)
-        rows, subjects = look.rows[keyed], subjects[keyed]
+        rows, subjects = look.holders[keyed], subjects[keyed]
         inside[rows, subjects] |= near[rows, subjects] >= self._reaches[subjects]
         for place, segment in self._segments:
             inside[:, place] &= (stream.segments.recent[first:] == segment).any(axis=1)

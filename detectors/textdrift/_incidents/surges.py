@@ -18,7 +18,7 @@ from .meaning import Ball, best_ball
 from .recent import UNIT, WINDOWS, Rows
 from .segment_changes import SEGMENT_ROWS, moved_rows, moved_segments
 from .statistics import FEWEST_HISTORY_ROWS, PSEUDO_COUNT, Doubles, at_least, clump, surge_score
-from .stream import LOOK_ROWS, Look, Stream
+from .stream import LOOK_ROWS, Stream
 from .terms import WORD_TERMS
 
 _FEWEST_TEXTS = 5  # fewer could not be named
@@ -70,16 +70,16 @@ class Surges:
 
     def __init__(self, state: SurgesState, stream: Stream, names_nothing: NDArray[np.bool_]) -> None:
         self._stream, self._names_nothing = stream, names_nothing
-        self._tried, self._strange, self._p_values = dict(state.tried), state.strange, state.p_values
+        self._tried, self._strange, self._picked_at = dict(state.tried), state.strange, state.picked_at
 
     @staticmethod
     def empty() -> SurgesState:
-        return SurgesState({}, np.zeros(0, np.int64), np.zeros(0, np.float32))
+        return SurgesState({}, np.zeros(0, np.int64))
 
     def state(self) -> SurgesState:
-        return SurgesState(dict(self._tried), self._strange, self._p_values)
+        return SurgesState(dict(self._tried), self._strange, self._picked_at)
 
-    def find(self, look: Look, threshold: float) -> Iterator[Surge]:
+    def find(self, threshold: float) -> Iterator[Surge]:
         """Yield the surges of the latest look, strongest first. The caller claims the rows of each before the next.
 
         Those of terms score at least `threshold`. Those of meaning may score less, and are then worth following.
@@ -95,7 +95,7 @@ class Surges:
             if (surge := self._of_term(risen, counts, threshold) or self._near_term(risen, scores)) is None:
                 break
             yield surge
-        if surge := self._among_strange(look):
+        if self._stream.recent.end % LOOK_ROWS == 0 and (surge := self._among_strange()):
             yield surge
         if self._stream.segments and self._stream.recent.end % SEGMENT_ROWS == 0:
             yield from self._in_segments()
@@ -103,14 +103,10 @@ class Surges:
     def _risen(self) -> _Risen:
         """The terms of the latest look that stand above their means. All of these are noted as bursts."""
         stream = self._stream
-        terms = stream.recent.newest
-        terms = terms[stream.recent.counts[terms, -1] >= _FEWEST_TEXTS]
+        terms = stream.risen(stream.recent.newest, _FEWEST_TEXTS, _BURST_SCORE)
         counts, usual = stream.recent.counts.take(terms, axis=0), stream.usual(terms)
-        # A score is at most (count - mean)^2 / (2 mean), so this cheap test loses no burst.
-        excess = counts - usual.mean
-        at, windows = np.nonzero((excess * np.abs(excess) > 2 * _BURST_SCORE * usual.mean) & (counts >= _FEWEST_TEXTS))
-        burst = surge_score(counts[at, windows], usual.mean[at, windows], usual.history[windows]) >= _BURST_SCORE
-        at, windows = at[burst], windows[burst]
+        scores = surge_score(counts, usual.mean, usual.history)
+        at, windows = ((scores >= _BURST_SCORE) & (counts >= _FEWEST_TEXTS)).nonzero()
         stream.past.note_bursts(terms[at], windows, counts[at, windows])
         return _Risen(terms[at], windows, usual.busy[at, windows], usual.history[windows])
 
@@ -172,14 +168,11 @@ class Surges:
             if len(seeds) >= _FEWEST_TEXTS and (surge := Surge.of_meaning(self._ball(seeds, segment), segment)):
                 yield surge
 
-    def _among_strange(self, look: Look) -> Surge | None:
+    def _among_strange(self) -> Surge | None:
         """Test the ball around the new strange text that has gained most strange neighbours."""
         recent = self._stream.recent
-        self._p_values = np.append(self._p_values, look.latest.p_value[look.start : look.end])
-        if len(self._p_values) < LOOK_ROWS:
-            return None
-        newest = np.sort(np.argsort(self._p_values, kind="stable")[:_STRANGEST]) + (recent.end - LOOK_ROWS)
-        self._p_values = self._p_values[:0]
+        p_values, self._picked_at = recent.p_value[self._picked_at - recent.end :], recent.end
+        newest = np.sort(np.argsort(p_values, kind="stable")[:_STRANGEST]) + (recent.end - len(p_values))
         self._strange = np.append(self._strange[self._strange >= recent.start], newest)
         rows = self._strange - recent.start
         points, batches = recent.direction.take(rows, axis=0), len(rows) // _STRANGEST

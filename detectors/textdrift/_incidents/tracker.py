@@ -9,24 +9,24 @@ import numpy as np
 import xxhash
 
 from .._describe.vocabulary import Vocabulary
-from .._describe.words import ENGLISH_FUNCTION_WORDS
 from .._drift.rate import advance_rate
 from .._observations import Observations
 from .._outputs import IncidentLevel
 from .._settings import DEFAULT_TEXTS, MonitorSettings
 from .._storage.drift import RateState
-from .._storage.incidents import History, Incident, IncidentState
+from .._storage.incidents import History, Incident, IncidentState, LatestState
 from . import life, reports
 from .events import IncidentEvent, Occasion, Reason, level_of
-from .following import TEXT_ROWS, Following
+from .following import Following
+from .latest import TEXT_ROWS, Latest
 from .precedents import Precedents
 from .prominence import Prominence
 from .rations import Rations
 from .recent import LONGEST, STEP
 from .segment_changes import SEGMENT_ROWS, explain, holds_segment, newcomers
-from .stream import LOOK_ROWS, Look, Stream
+from .stream import IS_COUNTED, LOOK_ROWS, Look, Stream
 from .surges import Surges
-from .terms import TERMS, term_of
+from .terms import term_of
 
 Explains = Callable[[Observations], bool]
 
@@ -35,6 +35,7 @@ CHANCE_SCORE = 16.0
 FOLLOWED_DISCOUNT = 1.0
 """Few surges are followed, so chance has far fewer tries to make one of those sure."""
 _YOUNG_ROWS = 1_200  # by then a subject at 5% has paged
+_INTERVALS, _TEXTS_A_LOOK = (LOOK_ROWS, 200, 100), 4
 _LOOK_A_SECOND = LOOK_ROWS * 86_400  # in texts a day
 _NOTABLE_GROWTH, _BEYOND_GROWTH = 1.25, 2.0  # growth is judged from a few hundred texts, to about a quarter
 _NAMELESS_VOICES = 25  # a change within a segment is told after so many, even if only the segment can be named
@@ -47,24 +48,25 @@ class Tracker:
 
     def __init__(self, state: IncidentState, settings: MonitorSettings, baseline: str, vocabulary: Vocabulary) -> None:
         self._settings, self._baseline, self._vocabulary = settings, baseline, vocabulary
-        words = ENGLISH_FUNCTION_WORDS.union(vocabulary.state.function_words)
-        self._names_nothing = np.zeros(TERMS, bool)
-        self._names_nothing[[term_of(word) for word in words if not vocabulary.is_content_word(word)]] = True
+        self._names_nothing = ~IS_COUNTED
+        self._names_nothing[list(map(term_of, vocabulary.state.function_words))] = True
         history = state.history
         self._stream = Stream(history.stream)
+        self._latest = Latest(state.latest)
         self._surges = Surges(history.surges, self._stream, self._names_nothing)
-        self._following = Following(self._masked(state.incidents), history.opened, self._stream, self._names_nothing)
+        incidents = self._masked(state.incidents)
+        self._following = Following(incidents, history.opened, self._stream, self._latest, self._names_nothing)
         self._prominence = Prominence(history.strengths)
         self._precedents = Precedents(history.precedents, self._stream)
         self._rate = deepcopy(history.rate)
         self._rations = Rations(state, self._stream.clock, self._rate)
-        self._first_row, self._latest, self._pending = state.first_row, state.latest, state.pending
+        self._first_row = state.first_row
 
     @staticmethod
     def start(history: History | None = None) -> IncidentState:
         """The state of a new monitor. Without a history, it learns one from the traffic."""
         history = history or History(Stream.empty(), Surges.empty(), RateState())
-        return IncidentState(history, history.stream.recent.end)
+        return IncidentState(history, history.stream.recent.end, LatestState(history.stream.recent.end))
 
     def history(self) -> History:
         strengths, rate = dict(self._prominence.strengths), deepcopy(self._rate)
@@ -73,15 +75,16 @@ class Tracker:
 
     def state(self) -> IncidentState:
         """Its texts have passed the present masking, whatever they were scored with."""
-        latest = self._latest and self._latest.masked(self._settings.masking)
+        latest = self._latest.state(
+            self._stream.recent.end - TEXT_ROWS, self._following.witnesses(), self._settings.masking
+        )
         incidents = self._masked(self._following.incidents)
         notices = list(self._rations.notices), list(self._rations.faint_notices)
-        return IncidentState(self.history(), self._first_row, latest, self._pending, incidents, *notices)
+        return IncidentState(self.history(), self._first_row, latest, incidents, *notices)
 
     def _masked(self, incidents: list[Incident]) -> list[Incident]:
         masking, incidents = self._settings.masking, deepcopy(incidents)
         for incident in incidents:
-            incident.witnesses = incident.witnesses and incident.witnesses.masked(masking)
             incident.report = incident.report and reports.masked(incident.report, masking)
         return incidents
 
@@ -91,12 +94,13 @@ class Tracker:
         A surge does not start if `is_explained` says of its texts that another kind of incident covers them.
         """
         events: list[IncidentEvent] = []
-        for look, ended in self._follow(rows):
+        for grown, ended in self._follow(rows):
             events += ended
-            for incident in self._following.incidents:
-                if is_open(incident) and _has_grown(incident, look) and self._is_updated(incident, look):
+            for incident in grown:
+                if is_open(incident) and self._is_updated(incident):
                     events.append(self._now().event("textdrift.incident.updated", incident))
-            events += self._announce(look, is_explained)
+            if waiting := list(filter(_is_waiting, grown)):
+                events += self._announce(waiting, is_explained)
         return events
 
     def learn(self, rows: Observations) -> None:
@@ -125,35 +129,58 @@ class Tracker:
     def _ended(self, incident: Incident, reason: Reason) -> IncidentEvent:
         return self._now().event("textdrift.incident.ended", incident, reason)
 
-    def _follow(self, rows: Observations) -> Iterator[tuple[Look, list[IncidentEvent]]]:
-        """At each look, bring the followed surges up to date, and yield the events of the incidents that ended."""
-        latest = rows if self._latest is None else Observations.concatenate([self._latest, rows])
-        self._pending += len(rows)
-        for look in self._stream.looks(latest, len(latest) - self._pending, self._look_rows):
-            self._pending -= len(look)
-            advance_rate(self._rate, latest.time[look.start : look.end])
-            budget = self._settings.texts_per_false_notice(self._rate.texts_per_day)
-            threshold = CHANCE_SCORE + log(budget / DEFAULT_TEXTS)
-            self._following.gather(look)
-            for surge in self._surges.find(look, threshold):
-                self._following.take(surge, surge.score >= threshold - FOLLOWED_DISCOUNT, look)
-            if self._stream.segments and self._stream.recent.end % SEGMENT_ROWS == 0:
-                for segment in newcomers(self._stream, self._following.follows_newcomer):
-                    self._following.follow_newcomer(segment, look)
-            ended = [self._review(incident, look, threshold) for incident in self._following.incidents]
-            yield look, [event for event in ended if event]
-        self._latest = latest[np.arange(max(len(latest) - TEXT_ROWS - self._pending, 0), len(latest))]
+    def _follow(self, rows: Observations) -> Iterator[tuple[list[Incident], list[IncidentEvent]]]:
+        """At each look, bring the followed surges up to date. Yield those that grew, and any last events."""
+        recent, latest = self._stream.recent, self._latest
+        latest.add(rows)
+        if (end := latest.end // STEP * STEP) == recent.end:
+            return
+        for look in self._stream.looks(latest.between(recent.end, end), self._look_rows):
+            threshold = self._find(look)
+            incidents = self._following.incidents
+            grown = [incident for incident in incidents if any(incident.counts[-look.steps :])]
+            for incident in grown:
+                self._weigh(incident, threshold)
+            is_round = recent.end % LOOK_ROWS == 0
+            yield grown, [event for event in map(self._review, incidents) if event] if is_round else []
+        latest.trim(recent.end - TEXT_ROWS, self._following.witnesses())
+
+    def _find(self, look: Look) -> float:
+        """Give a look's rows to the followed surges, and follow any new ones. Return the score that is sure."""
+        advance_rate(self._rate, look.rows.time)
+        threshold = CHANCE_SCORE + log(self._settings.texts_per_false_notice(self._rate.texts_per_day) / DEFAULT_TEXTS)
+        self._following.gather(look)
+        for surge in self._surges.find(threshold):
+            self._following.take(surge, surge.score >= threshold - FOLLOWED_DISCOUNT)
+        if self._stream.segments and self._stream.recent.end % SEGMENT_ROWS == 0:
+            for segment in newcomers(self._stream, self._following.follows_newcomer):
+                self._following.follow_newcomer(segment)
+        return threshold
 
     def _look_rows(self) -> int:
         """Look more often while a young surge may be about to start or to page, unless that saves no time."""
-        young, per_day = self._stream.recent.end - _YOUNG_ROWS, self._rate.texts_per_day
-        if per_day is not None and per_day > _LOOK_A_SECOND:
-            return LOOK_ROWS
-        incidents = self._following.incidents
-        return STEP if any(each.severity == "notice" and each.onset.row > young for each in incidents) else LOOK_ROWS
+        row, per_day = self._stream.recent.end, self._rate.texts_per_day or 0
+        if per_day > _LOOK_A_SECOND:
+            return LOOK_ROWS * (4 if per_day > 4 * _LOOK_A_SECOND else 1)
+        young = (each for each in self._following.incidents if each.onset.row > row - _YOUNG_ROWS)
+        spacing = min(((row - each.onset.row) / each.texts for each in young if _is_poised(each)), default=LOOK_ROWS)
+        return next((rows for rows in _INTERVALS if rows <= _TEXTS_A_LOOK * spacing), STEP)
 
-    def _review(self, incident: Incident, look: Look, threshold: float) -> IncidentEvent | None:
-        """Weigh a surge anew, and return its last event if it has ended."""
+    def _weigh(self, incident: Incident, threshold: float) -> None:
+        """Judge a surge that has grown."""
+        clock, row = self._stream.clock, self._stream.recent.end
+        if incident.absorbed_at is not None:
+            return
+        incident.peak_share = max(incident.peak_share, life.share(incident))
+        incident.sure = incident.sure or life.certainty(incident, row) >= threshold - FOLLOWED_DISCOUNT
+        if incident.sure:
+            incident.strength = life.strength(incident, row)
+            if not incident.is_newcomer:
+                self._prominence.note(incident, row)
+        life.update_hold(incident, clock, self._settings.min_share)
+
+    def _review(self, incident: Incident) -> IncidentEvent | None:
+        """Return the last event of a surge, if it has ended."""
         clock, was_open = self._stream.clock, is_open(incident)
         row = clock.now.row
         if incident.absorbed_at is not None:
@@ -161,17 +188,13 @@ class Tracker:
             if row - incident.absorbed_at > _ABSORBED_ROWS:
                 self._following.drop(incident)
             return None
-        if _has_grown(incident, look) or not incident.peak_share:
-            incident.peak_share = max(incident.peak_share, life.share(incident), 1 / LONGEST)
-            incident.sure = incident.sure or life.certainty(incident, row) >= threshold - FOLLOWED_DISCOUNT
-            if incident.sure and not incident.is_newcomer:
-                self._prominence.note(incident, life.strength(incident, row), row)
         life.update_hold(incident, clock, self._settings.min_share)
         if life.is_active(incident):
             incident.last_active = clock.now
         elif life.has_faded(incident, clock):
             self._following.drop(incident)
             self._precedents.note_end(incident)
+            incident.absorbed_at = row
             return self._ended(incident, "faded") if was_open else None
         if life.has_become_usual(incident, clock):
             incident.absorbed_at = row
@@ -189,14 +212,14 @@ class Tracker:
             return False
         return holds_segment(self._stream, self._following.own_rows(incident), incident.subject.usual_share)
 
-    def _is_only_the_mix(self, incident: Incident, look: Look) -> bool:
+    def _is_only_the_mix(self, incident: Incident) -> bool:
         """Whether a surge is no more than segments that have grown or arrived. If so, that becomes its usual share."""
         subject, row = incident.subject, self._stream.recent.end
         if not self._stream.segments or subject.segment or not len(rows := self._following.own_rows(incident)):
             return False
         newcomer, growth = explain(self._stream, rows, subject.centre.astype(np.float32), subject.usual_share)
         if newcomer:
-            self._following.follow_newcomer(newcomer, look)
+            self._following.follow_newcomer(newcomer)
             if incident.report is None:
                 incident.absorbed_at = row
         elif growth < _NOTABLE_GROWTH or life.lift(incident, row) >= _BEYOND_GROWTH * growth:
@@ -211,42 +234,46 @@ class Tracker:
         incident.severity = "page"
         self._precedents.note_page(incident, marks.terms)
 
-    def _is_updated(self, incident: Incident, look: Look) -> bool:
+    def _is_updated(self, incident: Incident) -> bool:
         """Report an open incident again if it has risen to a page, has doubled, or has new leading words."""
         report = incident.report
         assert report is not None
-        rose = incident.severity == "notice" and self._pages(incident) and not self._is_only_the_mix(incident, look)
+        rose = incident.severity == "notice" and self._pages(incident) and not self._is_only_the_mix(incident)
         if not rose and incident.texts <= _REVIEW_GROWTH * incident.reviewed_texts:
             return False
         incident.reviewed_texts = incident.texts
-        marks = reports.Marks(incident, self._stream, self._names_nothing)
+        marks = self._marks(incident)
         if rose:
             self._page(incident, marks)
         leading = marks.striking.union(set(marks.terms).intersection(incident.subject.keys))
         if not rose and incident.texts < 2 * report.texts and leading.issubset(report.terms):
             return False
-        incident.report = reports.write(incident, report.id, marks, look, self._settings.masking, self._vocabulary)
+        self._report(incident, report.id, marks)
         return True
 
-    def _announce(self, look: Look, is_explained: Explains | None) -> Iterator[IncidentEvent]:
+    def _marks(self, incident: Incident) -> reports.Marks:
+        return reports.Marks(incident, self._latest.at(incident.witnesses), self._stream, self._names_nothing)
+
+    def _report(self, incident: Incident, id_: str, marks: reports.Marks) -> None:
+        row = self._stream.recent.end
+        traffic = self._latest.between(row - TEXT_ROWS, row).segment.tolist() if self._stream.segments else []
+        incident.report = reports.write(incident, id_, marks, traffic, self._settings.masking, self._vocabulary)
+        incident.reviewed_texts = incident.texts
+
+    def _announce(self, waiting: list[Incident], is_explained: Explains | None) -> Iterator[IncidentEvent]:
         """Start the sure surges that page or stand out, the strongest first."""
         row = self._stream.recent.end
-        waiting = [each for each in self._following.incidents if _is_waiting(each) and _has_grown(each, look)]
-        if is_explained:
-            waiting = [each for each in waiting if each.witnesses and not is_explained(each.witnesses)]
-        strengths = {incident.number: life.strength(incident, row) for incident in waiting}
-        for incident in sorted(waiting, key=lambda each: -strengths[each.number]):
-            stands_out = incident.is_newcomer or strengths[incident.number] > self._prominence.bar(incident.kind, row)
+        for incident in sorted(waiting, key=lambda each: -each.strength):
+            stands_out = incident.is_newcomer or incident.strength > self._prominence.bar(incident.kind, row)
             pages = self._pages(incident) and (stands_out or life.has_lasted(incident, row))
-            if (pages or (stands_out and self._rations.allow(incident))) and self._start(incident, pages, look):
+            if (pages or (stands_out and self._rations.allow(incident))) and self._start(incident, pages, is_explained):
                 yield self._now().event("textdrift.incident.started", incident)
 
-    def _start(self, incident: Incident, pages: bool, look: Look) -> bool:
+    def _start(self, incident: Incident, pages: bool, is_explained: Explains | None) -> bool:
         """Give a surge its id and its first report, unless it is routine, or a notice that has no name yet."""
-        assert incident.witnesses is not None
-        if self._is_only_the_mix(incident, look):
+        marks = self._marks(incident)
+        if (is_explained and is_explained(marks.witnesses)) or self._is_only_the_mix(incident):
             return False
-        marks = reports.Marks(incident, self._stream, self._names_nothing)
         if self._precedents.is_routine(incident, marks.terms):
             incident.absorbed_at = self._stream.recent.end
             return False
@@ -261,11 +288,9 @@ class Tracker:
             self._page(incident, marks)
         else:
             self._rations.spend(incident)
-        first = incident.witnesses[:1]
+        first = marks.witnesses[:1]
         identity = self._baseline, incident.number, first.source.item(), first.position.item(), first.fingerprint.item()
-        id_ = xxhash.xxh3_64_hexdigest(repr(identity).encode())[:12]
-        incident.report = reports.write(incident, id_, marks, look, self._settings.masking, self._vocabulary)
-        incident.reviewed_texts = incident.texts
+        self._report(incident, xxhash.xxh3_64_hexdigest(repr(identity).encode())[:12], marks)
         return True
 
 
@@ -274,7 +299,13 @@ def is_open(incident: Incident) -> bool:
 
 
 def _is_waiting(incident: Incident) -> bool:
-    return incident.sure and incident.witnesses is not None and incident.report is None and incident.absorbed_at is None
+    return incident.sure and bool(incident.witnesses) and incident.report is None and incident.absorbed_at is None
+
+
+def _is_poised(incident: Incident) -> bool:
+    """Whether a few more texts may start it, or make it page."""
+    is_near = incident.report is None or 2 * incident.texts >= life.PAGE_TEXTS
+    return is_near and incident.severity == "notice" and incident.absorbed_at is None and incident.texts > 0
 
 
 def _can_be_named(incident: Incident, marks: reports.Marks) -> bool:
@@ -283,7 +314,3 @@ def _can_be_named(incident: Incident, marks: reports.Marks) -> bool:
     return (bool(marks.terms) and marks.is_varied) or (
         bool(incident.subject.segment) and incident.voices >= _NAMELESS_VOICES
     )
-
-
-def _has_grown(incident: Incident, look: Look) -> bool:
-    return any(incident.counts[-len(look) // STEP :])

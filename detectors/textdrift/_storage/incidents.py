@@ -41,6 +41,7 @@ class RecentState(Struct):
     sizes: NDArray[np.uint16]
     """How many of `terms` each row has."""
     direction: NDArray[np.int8]
+    p_value: NDArray[np.float32]
     voice: NDArray[np.uint32]
     """A hash of the conversation, or without one of the message."""
     owner: NDArray[np.int32]
@@ -86,8 +87,10 @@ class PastState(Struct):
     busiest: Bursts
     rising: Bursts
     """The bursts of the present period."""
-    waiting: list[tuple[int, Bursts]]
-    """The bursts of earlier periods that are too young to count as usual, with the row at which each period ended."""
+    waiting: Bursts
+    """The bursts of earlier periods that are too young to count as usual."""
+    due: NDArray[np.int64]
+    """The row from which each of those does."""
     period_start: Instant
 
 
@@ -121,8 +124,8 @@ class SurgesState(Struct):
     """The score at which each term, or each segment, was last looked into."""
     strange: NDArray[np.int64]
     """The strangest of the recent rows."""
-    p_values: NDArray[np.float32]
-    """Those of the latest rows, from which the strangest are yet to be picked."""
+    picked_at: int = 0
+    """The row up to which they have been picked."""
 
 
 class Strength(Struct, frozen=True):
@@ -214,13 +217,17 @@ class Incident(Struct):
     fitted_voices: int = 0
     """How many it had when its subject was last fitted."""
     latest_voices: list[int] = []
-    witnesses: Observations | None = None
-    """Some of its first and of its latest texts."""
+    strange_voices: int = 0
+    """How many of its voices the reference does not know."""
+    witnesses: list[int] = []
+    """The rows of some of its first and of its latest texts, in order."""
     is_newcomer: bool = False
     """Whether it is a new segment, whose texts differ from the others'."""
     passage: float = 0.0
     """If its texts share a passage, the part of their words that it makes up."""
     peak_share: float = 0.0
+    strength: float = 0.0
+    """As of its latest text, once it is sure."""
     severity: Severity = "notice"
     report: Report | None = None
     reviewed_texts: int = 0
@@ -231,14 +238,20 @@ class Incident(Struct):
     """The row at which it was found to be usual. It goes on claiming rows for a while, and nobody hears of it."""
 
 
+class LatestState(Struct):
+    """Rows with their texts: first the `witnesses`, and then every row up to `end`."""
+
+    end: int
+    """The last rows may not be in the history yet, since they wait for the next look."""
+    rows: Observations | None = None
+    witnesses: list[int] = []
+
+
 class IncidentState(Struct):
     history: History
     first_row: int
     """The history's rows before this monitor's first."""
-    latest: Observations | None = None
-    """The latest rows, for their texts."""
-    pending: int = 0
-    """How many of those are not in the history, since they do not yet fill a step."""
+    latest: LatestState
     incidents: list[Incident] = []
     notices: list[int] = []
     """The elapsed time at which each of the latest notices started."""

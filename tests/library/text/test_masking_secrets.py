@@ -163,3 +163,14 @@ def test_the_cache_of_words_is_bounded_and_changes_no_result(monkeypatch):
         word = drawn(rng, 6, string.ascii_lowercase)
         assert excerpt(f"{word} has the pin 4821") == f"{word} has the pin [number]"
         assert len(rules._harmless) <= 5
+
+
+def test_a_word_that_only_starts_like_a_cue_is_none():
+    for padding in range(35, 55):
+        text = f"In 1944 {'x' * padding} tanks came, the last 4 of them. {'More words. ' * 8}My pin broke."
+        assert "1944" in mask(text)
+
+
+def test_an_id_and_a_link_in_every_text_hide_nothing_else():
+    text = "Parcel (3f2a9c1e-77b0-4c1d-9e55-0a1b2c3d4e5f), see https://shop.example/o/9f8e7d6c5b4a and a.com/x a.com/xy"
+    assert mask(text) == "Parcel ([secret]), see https://shop.example/[path] and a.com/[path] a.com/[path]"

@@ -51,9 +51,8 @@ _MIXED_CUES = Cues(cues.CODES, cues.KEYS, cues.LOGINS, cues.PHRASES, *_PASSWORDS
 
 def _is_cued(cue: Cues, lowered: str, start: int, end: int) -> bool:
     reach = max(0, start - _CUE_BEFORE)
-    return bool(cue.pattern.search(lowered, reach, end + _CUE_AFTER)) and not _PUBLIC_CODE.search(
-        lowered[reach:start][-20:]
-    )
+    found = cue.pattern.search(lowered, reach, end + _CUE_AFTER + 1)  # one more shows whether its word ends
+    return found is not None and found.end() <= end + _CUE_AFTER and not _PUBLIC_CODE.search(lowered[reach:start][-20:])
 
 
 def _short_numbers(text: str) -> Iterator[Span]:

@@ -1,7 +1,7 @@
 """Keys, tokens, passwords and ids that their look gives away, whatever the words around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .placeholders import SECRET
 from .spans import Rule, Span, matches_of
@@ -28,6 +28,9 @@ _KNOWN_SHAPE = re.compile(
     r"|(?:(?=[A-Z]{0,7}\d)(?=\d{0,7}[A-Z])[A-Z\d]{3,8}-){2}[A-Z\d]{3}"
     r"|(?:(?=[a-z]{0,5}\d)(?=\d{0,5}[a-z])[a-z\d]{4,6}-){2}[a-z\d]{4})"
 )
+_UUID = r"(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})"
+_HEX_ID = re.compile(rf"[(\[#\"']?({_UUID}|\d*+[a-f][\da-f]*+(?<=\w{{12}}))[)\]\"'.,;:?]*")
+_SHORTEST_HEX_ID = 12
 _CHUNK = re.compile(r"[A-Za-z\d]{8,}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _RUN = re.compile(r"[A-Za-z]+|\d+")
@@ -96,6 +99,16 @@ def _tokens(text: str) -> Iterator[Span]:
         if 8 <= len(bare) <= _LONGEST_PASSWORD and (_STRONG_PASSWORD.fullmatch(bare) or _is_generated(bare)):
             start = word.start() + word[0].index(bare)
             yield Span(start, start + len(bare), SECRET)
+
+
+def hex_ids(text: str, words: Iterable[str]) -> Iterator[Span]:
+    """Those of a text's words, given in order, that are a UUID or a hash. Many streams have one in every text."""
+    end = 0
+    for word in words:
+        start = text.index(word, end)
+        end = start + len(word)
+        if len(word) >= _SHORTEST_HEX_ID and (match := _HEX_ID.fullmatch(text, start, end)):
+            yield Span(*match.span(1), SECRET)
 
 
 def _command_logins(text: str) -> list[Span]:

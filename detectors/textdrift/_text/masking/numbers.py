@@ -57,12 +57,16 @@ def _long_numbers(text: str) -> Iterator[Span]:
     first = _SIX_DIGITS.search(text)
     if first is None:
         return
+    hidden = set()
     for match in _NUMBER.finditer(text, first.start()):
         if insurance := _NATIONAL_INSURANCE.match(text, max(0, match.start() - len("AB "))):
             yield Span(*insurance.span(), NUMBER)
         if not _PERIOD.match(text, match.start()):
+            hidden.add(match.span())
             yield _with_lead(match)
     for match in _LOOSE_NUMBER.finditer(text, first.start()):
+        if match.span() in hidden:
+            continue
         if not (_PLAIN_LIST.fullmatch(match[0]) or _LARGE_AMOUNT.fullmatch(text, *match.span())):
             yield _with_lead(match)
     for match in _GROUPS.finditer(text, first.start()):

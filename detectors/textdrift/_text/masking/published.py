@@ -20,4 +20,4 @@ def hide_people(masked: str, shared: Container[str] = ()) -> str:
     """
     from .people import private_people  # its patterns take long to compile, and a scorer needs none
 
-    return settled(lambda text: replace(text, private_people(text, shared)), masked)
+    return settled(lambda text: replace(text, list(private_people(text, shared))), masked)

@@ -8,14 +8,13 @@ from itertools import filterfalse
 from . import codes, emails, keys, network, numbers, passwords, urls
 from .cues import lowered
 from .escapes import ESCAPE, unescape
-from .placeholders import HIDDEN
+from .placeholders import HIDDEN, PATH, SECRET
 from .spans import Span, replace
 
 # Where two rules find the same stretch, the earlier one names it.
-_RULES = (*urls.RULES, *emails.RULES, *numbers.RULES, *network.RULES, *keys.RULES, *codes.RULES, *passwords.RULES)
+_RULES = (*emails.RULES, *numbers.RULES, *network.RULES, *keys.RULES, *codes.RULES, *passwords.RULES)
 # A set of rules is an integer with a bit for each, and one more for an escape. What a word shows is two such sets:
 # the rules whose sign it has and, shifted above them, those whose keyword it has.
-_URL_RULES = (1 << len(urls.RULES)) - 1
 _ESCAPED = 1 << len(_RULES)
 _SHIFT = len(_RULES) + 1
 _EITHER_WILL_DO = _ESCAPED + sum(1 << bit for bit, rule in enumerate(_RULES) if not rule.needs_both)
@@ -24,6 +23,9 @@ _SIGNS.append((_ESCAPED, ESCAPE.search))
 _KEYWORDS = [(1 << bit + _SHIFT, rule.keyword) for bit, rule in enumerate(_RULES) if rule.keyword]
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PLAIN_WORD = re.compile(r"[\"'“\u2018]?[A-Za-z\xc0-\u024f]{1,15}(?:['\u2019][a-z]{1,7})?[\"'”\u2019.,;:!?]*")
+
+_LONG_DIGITS = re.compile(r"[0-9]{4,}")
+_MAY_ESCAPE = frozenset("%=&\\")
 
 _CACHE_WORDS = 150_000  # as the lexer keeps; about 30 MB in all
 _CACHE_WORD_LENGTH = 40
@@ -43,11 +45,22 @@ def _keywords_in(letters: str) -> int:
     return _shown(_KEYWORDS, letters)
 
 
+def _zeros(digits: re.Match[str]) -> str:
+    return "0" * len(digits[0])
+
+
+def _has_private_url(word: str) -> bool:
+    return bool(urls.SIGN.search(word)) and any(urls.private_parts(word, [word]))
+
+
 class _ShownByWord(dict[str, int]):
     """A bounded cache of what each word shows. Most words show nothing, and most have been seen before."""
 
     def __missing__(self, word: str) -> int:
-        small = lowered(word)
+        # Outside an escape, no sign depends on the digits of a long number, so all order numbers share an entry.
+        if _MAY_ESCAPE.isdisjoint(word) and (like := _LONG_DIGITS.sub(_zeros, word)) != word:
+            return self[like]
+        small = lowered(word).replace(SECRET, "")  # the placeholder is no cue
         shown = 0 if _PLAIN_WORD.fullmatch(word) else _shown(_SIGNS, word) | _shown(_KEYWORDS, small)
         for letters in _LETTERS.findall(small):
             shown |= _keywords_in(letters) if len(letters) <= _CACHE_WORD_LENGTH else _shown(_KEYWORDS, letters)
@@ -56,7 +69,7 @@ class _ShownByWord(dict[str, int]):
                 self.clear()
                 _harmless.clear()
             self[word] = shown
-            if not shown:
+            if not (shown or _has_private_url(word)):
                 _harmless.add(word)
         return shown
 
@@ -68,9 +81,13 @@ are_harmless = _harmless.issuperset
 """Whether all these words are known to show nothing, so that their text has nothing to hide."""
 
 
-def _rules_for(text: str) -> int:
+def _suspects(text: str) -> list[str]:
+    return list(filterfalse(_harmless.__contains__, text.split()))
+
+
+def _rules_for(suspects: list[str]) -> int:
     shown = 0
-    for word in filterfalse(_harmless.__contains__, text.split()):
+    for word in suspects:
         shown |= _shown_by(word)
     keywords = shown >> _SHIFT
     return (shown | keywords) & _EITHER_WILL_DO | shown & keywords
@@ -84,29 +101,51 @@ def _find(text: str, rules: int) -> Iterator[Span]:
         rules ^= lowest
 
 
-def _values(text: str, rules: int) -> list[Span]:
-    """All but the parts of URLs. The text is searched both as it is and unescaped: a password may hold "%20"."""
-    spans = list(_find(text, rules & ~_URL_RULES))
+def _values(text: str, suspects: list[str]) -> Iterator[Span]:
+    """All but the parts of URLs. The text is searched both unescaped and as it is: a password may hold "%20"."""
+    rules = _rules_for(suspects)
     if rules & _ESCAPED:
         plain = unescape(text)
-        spans = [*map(plain.original, _find(plain.text, _rules_for(plain.text) & ~_URL_RULES)), *spans]
-    return spans
+        yield from map(plain.original, _find(plain.text, _rules_for(_suspects(plain.text))))
+    yield from _find(text, rules)
+
+
+def _url_parts(text: str, suspects: list[str]) -> list[Span]:
+    return list(urls.private_parts(text, filter(urls.SIGN.search, suspects)))
 
 
 def private_spans(text: str) -> list[Span]:
     """All that the built-in rules would hide."""
-    rules = _rules_for(text)
-    return [*_find(text, rules & _URL_RULES), *_values(text, rules)]
+    suspects = _suspects(text)
+    return [*_url_parts(text, suspects), *_values(text, suspects)]
+
+
+def _plain_parts(text: str, suspects: list[str]) -> list[Span]:
+    """What is hidden first and apart.
+
+    A login would otherwise take its host along as an e-mail address, and most rules would search an id in vain.
+    """
+    return [*_url_parts(text, suspects), *keys.hex_ids(text, suspects)]
+
+
+def holds_private_value(text: str) -> bool:
+    """Whether the rules would hide more than the paths of URLs, which say nothing of a person."""
+    suspects = _suspects(text)
+    if parts := _plain_parts(text, suspects):
+        if any(PATH not in part.placeholder for part in parts):
+            return True
+        text = replace(text, parts)
+        suspects = _suspects(text)
+    return any(_values(text, suspects))
 
 
 def mask_once(text: str) -> str:
-    rules = _rules_for(text)
-    if not rules:
+    if not (suspects := _suspects(text)):
         return text
-    if rules & _URL_RULES:  # first and apart, or a login would take its host along as an e-mail address
-        text = replace(text, _find(text, rules & _URL_RULES))
-        rules = _rules_for(text)
-    spans = _values(text, rules)
+    if parts := _plain_parts(text, suspects):
+        text = replace(text, parts)
+        suspects = _suspects(text)
+    spans = list(_values(text, suspects))
     return replace(text, spans) if spans else text
 
 

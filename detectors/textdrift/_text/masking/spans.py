@@ -1,8 +1,11 @@
 """Stretches of a text that are to be hidden, and the rules that find them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
+
+_START = attrgetter("start")
 
 
 class Span(NamedTuple):
@@ -31,7 +34,7 @@ def overlapping(spans: Iterable[Span]) -> list[list[Span]]:
     """Group the spans that overlap, directly or through others, in the order of the text."""
     groups: list[list[Span]] = []
     reach = 0
-    for span in sorted(spans, key=lambda span: span.start):
+    for span in sorted(spans, key=_START):
         if not groups or span.start >= reach:
             groups.append([])
         groups[-1].append(span)
@@ -39,8 +42,10 @@ def overlapping(spans: Iterable[Span]) -> list[list[Span]]:
     return groups
 
 
-def replace(text: str, spans: Iterable[Span]) -> str:
+def replace(text: str, spans: Sequence[Span]) -> str:
     """Hide the spans. Those that overlap become one, under the placeholder of the first of the longest."""
+    if len(spans) == 1:  # as most texts have
+        return text[: spans[0].start] + spans[0].placeholder + text[spans[0].end :]
     pieces: list[str] = []
     done = 0
     for group in overlapping(spans):

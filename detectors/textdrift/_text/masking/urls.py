@@ -1,11 +1,11 @@
 """URLs and connection strings, of which only the scheme and the host stay."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..usable import MARKS, UNSPACED
 from .placeholders import PATH
-from .spans import Rule, Span, matches_of
+from .spans import Span
 
 LETTER = rf"(?:[^\W{UNSPACED}{MARKS}]|[{MARKS}])"
 """A letter or digit of a script with spaces."""
@@ -21,17 +21,22 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 _QUERY = re.compile(rf"(?<=\S)[?&#][\w.%\[\]-]++={URL_REST}")
+_HIDDEN_PATH = f"/{PATH}"
+
+SIGN = re.compile(r"://|(?i:www\.|localhost)|\.\w[\w:]{0,30}/|[?&#][\w.%\[\]-]++=")
+"""Every word with a private part shows this."""
 
 
-def _private_parts(text: str) -> Iterator[Span]:
-    for match in _URL.finditer(text):
-        if match["login"]:
-            yield Span(*match.span("login"), "")
-        if match["rest"]:
-            yield Span(*match.span("rest"), f"/{PATH}")
-
-
-RULES = (
-    Rule(_private_parts, re.compile(r"://|(?i:www\.|localhost)|\.\w[\w:]{0,30}/").search),
-    Rule(matches_of(_QUERY, f"/{PATH}"), re.compile(r"[?&#][\w.%\[\]-]++=").search),
-)
+def private_parts(text: str, words: Iterable[str]) -> Iterator[Span]:
+    """No URL has a space, so only these `words` are searched: all of the text's that show the `SIGN`, in order."""
+    end = 0
+    for word in words:
+        start = text.index(word, end)
+        end = start + len(word)
+        for match in _URL.finditer(text, start, end):
+            if match["login"]:
+                yield Span(*match.span("login"), "")
+            if match["rest"] and match["rest"] != _HIDDEN_PATH:
+                yield Span(*match.span("rest"), _HIDDEN_PATH)
+        if "=" in word:
+            yield from (Span(*match.span(), _HIDDEN_PATH) for match in _QUERY.finditer(text, start, end))

@@ -115,6 +115,30 @@ def _at(time: datetime | str | None) -> str:
     return f", at {datetime.fromisoformat(str(time)):%Y-%m-%d %H:%M} UTC" if time else ""
 
 
+class IncidentLog:
+    """The incidents that a run of events has told of."""
+
+    def __init__(self) -> None:
+        self._severity: dict[tuple[str | None, str], str] = {}
+
+    @property
+    def count(self) -> int:
+        return len(self._severity)
+
+    @property
+    def pages(self) -> int:
+        return list(self._severity.values()).count("page")
+
+    def add(self, event: Mapping[str, Any]) -> bool:
+        """Return whether the event is worth showing in full. An incident is at its start, and when it pages."""
+        data = event["data"]
+        if not event["type"].startswith("textdrift.incident."):
+            return True
+        incident = data.get("part"), data["incident"]
+        before, self._severity[incident] = self._severity.get(incident), data["severity"]
+        return bool(before != data["severity"])
+
+
 def show_event(event: Mapping[str, Any], *, brief: bool = False) -> None:
     """Print a drift or incident event, given as `cloud_events.cloud_event` builds it; if `brief`, only its summary."""
     data, is_incident = event["data"], event["type"].startswith("textdrift.incident.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from operator import itemgetter
+from operator import itemgetter, length_hint
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -17,12 +17,12 @@ from ._errors import BaselineError
 from ._observations import Observations
 from ._outputs import SampleSet, Summary, Topic
 from ._papers.umap_sampler import PURPOSE
-from ._parallel import serial_blas
+from ._parallel import in_order, serial_blas
 from ._part_monitor import Event, Output, PartMonitor, closing_events_of, kept_shape, longer_history
 from ._settings import MonitorSettings
 from ._storage.packing import pack, unpack
 from ._storage.snapshot import MonitorState
-from ._text.records import ONLY_PART, Texts, in_batches
+from ._text.records import ONLY_PART, Records, Texts, in_batches
 from ._view import View
 
 TESTS = tuple(tracker.TESTS)
@@ -135,16 +135,32 @@ class Monitor:
 
         The other arguments are columns of `Records`, with one item per text.
         """
-        events: list[Event] = []
+        return list(self.watch(texts, conversations, probabilities, times=times, segments=segments))
+
+    def watch(
+        self,
+        texts: Texts,
+        conversations: Iterable[Any] | None = None,
+        probabilities: Iterable[Any] | None = None,
+        *,
+        times: Iterable[Any] | None = None,
+        segments: Mapping[str, Iterable[Any]] | None = None,
+    ) -> Iterator[Event]:
+        """Like `update`, but yield the events as they are raised. It reads and scores a few batches ahead of them."""
         columns = {"conversations": conversations, "probabilities": probabilities, "times": times, "segments": segments}
         start = max(self._records, *(part.seen for part in self._parts.values()))
-        for records in in_batches(texts, _BATCH, start, **columns):
-            scores, rows = self.baseline._observe_unmasked(records, self.settings.masking, with_gaps=True)
-            self.cut += int(scores.cut.sum())
+        batches = in_batches(texts, _BATCH, start, **columns)
+        # A lone batch is shared among the cores. Of several, each core takes its own while this thread judges.
+        is_lone = isinstance(texts, Records) or 0 < length_hint(texts) <= _BATCH
+        for records, cut, rows in in_order(self._observe, batches, 1 if is_lone else None):
+            self.cut += cut
             self.rejected.update(records.rejected.values())
             self._records = 1 + max([start - 1, *records.positions[-1:].tolist(), *records.rejected])
-            events += self.events(rows.masked_where_carried(self.settings.masking))
-        return events
+            yield from self.events(rows)
+
+    def _observe(self, records: Records) -> tuple[Records, int, Observations]:
+        scores, rows = self.baseline._observe_unmasked(records, self.settings.masking, with_gaps=True)
+        return records, int(scores.cut.sum()), rows.masked_where_carried(self.settings.masking)
 
     def consume(self, observations: Observations) -> list[Output]:
         """Take rows from `Baseline.observe`, and return events, samples and summaries in order."""

@@ -7,9 +7,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from math import ceil
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -20,9 +21,12 @@ _Result = TypeVar("_Result")
 _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
+_this_thread = threading.local()
 
 
 def _threads() -> int:
+    if getattr(_this_thread, "is_worker", False):  # the cores are taken
+        return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_THREADS)
 
@@ -49,20 +53,39 @@ def serial_blas() -> Iterator[None]:
                 _limit.close()
 
 
-def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int) -> Iterator[_Result]:
-    """Yield the result of each of `count` jobs. Only a few are drawn ahead, so memory stays level."""
-    threads = min(_threads(), count)
+def shares(count: int, fewest: int, most: int) -> list[slice]:
+    """Cut `count` items into even jobs of at most `most`: one for each core, if each then has `fewest`."""
+    jobs = max(min(_threads(), count // fewest), ceil(count / most), 1)
+    return [slice(count * job // jobs, count * (job + 1) // jobs) for job in range(jobs)]
+
+
+def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int | None = None) -> Iterator[_Result]:
+    """Yield each job's result. Only a few jobs are drawn ahead, so memory stays level.
+
+    If drawing a job fails, the results of those before it come first.
+    """
+    threads = _threads() if count is None else min(_threads(), count)
     if threads <= 1:
         yield from map(work, jobs)
         return
     running: deque[Future[_Result]] = deque()
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_this_thread, "is_worker", True))
     try:
-        for job in jobs:
-            running.append(pool.submit(work, job))
-            if len(running) > 2 * threads:
+        for future in _submitted(pool, work, jobs):
+            running.append(future)
+            if len(running) > threads + 1:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _submitted(pool: Executor, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[Future[_Result]]:
+    try:
+        for job in jobs:
+            yield pool.submit(work, job)
+    except Exception as error:
+        failed: Future[_Result] = Future()
+        failed.set_exception(error)
+        yield failed

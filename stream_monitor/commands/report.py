@@ -77,9 +77,9 @@ def _from_file(baseline: "Baseline", settings: "MonitorSettings", reader: "FileR
     from ..web.report.page import Report
 
     with console.progress() as progress:
-        rows = Replay(reader, baseline, settings.masking, progress)
-        history, traffic = replay(Path(reader.name).name, Monitor(baseline, settings), rows)
-    console.note(reader.tally.describe(rows.cut))
+        rows = Replay(reader, progress)
+        history, traffic, cut = replay(Path(reader.name).name, Monitor(baseline, settings), rows)
+    console.note(reader.tally.describe(cut))
     rows.require_enough()
     rows.require_mostly_usable()
     skipped = reader.tally.rejected.total()

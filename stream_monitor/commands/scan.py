@@ -1,5 +1,6 @@
 """`textdrift scan`: replay a file through the monitor that `run` uses."""
 
+from itertools import chain
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,7 +34,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Replay a file, in order, as a stream, and report incidents and drift."""
-    from textdrift import IncidentEvent, Masking, Monitor
+    from textdrift import Masking, Monitor
 
     from .. import console
     from ..cloud_events import cloud_event
@@ -45,31 +46,25 @@ def command(
     monitor = Monitor(baseline, settings)
     reader = reading.reader(files, baseline)
     name = "stdin" if files == ["-"] else console.printable(PurePath(files[0]).name.partition(".")[0]) or "file"
-    paged: dict[tuple[str | None, str], bool] = {}
+    incidents = console.IncidentLog()
     with console.progress() as report:
-        rows = Replay(reader, baseline, masking, report)
-        for records in rows.records():
-            for raised in monitor.update(records):
-                brief = False
-                if isinstance(raised, IncidentEvent):
-                    incident = raised.part, raised.incident
-                    pages_now = raised.severity == "page"
-                    brief = paged.get(incident) == pages_now  # its examples are shown at its start and when it pages
-                    paged[incident] = pages_now
-                event = cloud_event(raised, monitor=name, baseline=baseline.id, generation=0, locate=None)
-                console.write_json([event]) if as_json else console.show_event(event, brief=brief)
+        rows = Replay(reader, report)
+        # `watch` reads ahead, which would hold back the events of a pipe that stays open.
+        for raised in chain.from_iterable(map(monitor.update, rows)) if reader.is_pipe else monitor.watch(rows):
+            event = cloud_event(raised, monitor=name, baseline=baseline.id, generation=0, locate=None)
+            is_news = incidents.add(event)
+            console.write_json([event]) if as_json else console.show_event(event, brief=not is_news)
 
     tally = reader.tally
     console.note(tally.describe(monitor.cut))
     rows.require_enough()
     view = monitor.view
-    pages = sum(paged.values())
-    verdict = _incidents(view, len(paged), pages)
+    verdict = _incidents(view, incidents.count, incidents.pages)
     if view.episodes or not tally.mostly_rejected:  # a few usable texts cannot vouch for the rest
         verdict += _drift(view) + _swing(view)
     if verdict:
         (console.note if as_json else console.say)(verdict.strip())
-    if (view.episodes or pages) and fail_on_drift:
+    if (view.episodes or incidents.pages) and fail_on_drift:
         raise Exit(DRIFT_FOUND)
     rows.require_mostly_usable()
 

@@ -67,6 +67,10 @@ class FileReader:
         """The bytes read and the bytes in all, which is 0 for a pipe."""
         return self._bytes_before + (self._source.position if self._source else 0), sum(self._sizes)
 
+    @property
+    def is_pipe(self) -> bool:
+        return not any(self._sizes)
+
     def __iter__(self) -> Iterator[Records]:
         batches = self._checked(self._extracted())
         yield from self._timed(batches) if self._extractor.has_times else batches

@@ -1,11 +1,11 @@
-"""A file as the scored rows that a monitor reads."""
+"""A file as the stream that a monitor reads."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise, tee
 from typing import Any
 
-from textdrift import Baseline, InputError, Masking, Monitor, Observations, Records
+from textdrift import InputError, Monitor, Records
 
 from ..console import Report
 from .reader import FileReader
@@ -17,19 +17,12 @@ _BACKWARD_STEPS_PER_FORWARD = 3  # shuffled times take about as many of each
 
 
 class Replay:
-    """Iterate once, over it or over its `records`. Rows keep the file's order, unless its times run backwards."""
+    """Iterate once. Records keep the file's order, unless its times run backwards."""
 
-    def __init__(self, reader: FileReader, baseline: Baseline, masking: Masking, report: Report) -> None:
-        self._reader, self._baseline, self._masking, self._report = reader, baseline, masking, report
-        self.cut = 0
+    def __init__(self, reader: FileReader, report: Report) -> None:
+        self._reader, self._report = reader, report
 
-    def __iter__(self) -> Iterator[Observations]:
-        for records in self.records():
-            scores, observations = self._baseline.observe(records, masking=self._masking, with_gaps=True)
-            self.cut += int(scores.cut.sum())
-            yield observations
-
-    def records(self) -> Iterator[Records]:
+    def __iter__(self) -> Iterator[Records]:
         batches: Iterator[Records] = map(_with_untimed_gaps, self._reader.reporting(self._report, "Scanning"))
         batches, ahead = tee(batches)
         first = next(filter(None, islice(ahead, _BATCHES_LOOKED_AT)), None)

@@ -1,5 +1,6 @@
 """The monitor as a piece of machinery: batches, snapshots, bad input and bounds."""
 
+import itertools
 import random
 
 import numpy as np
@@ -160,3 +161,10 @@ def test_update_agrees_with_rows_from_a_scorer_and_stores_nothing_private(shop, 
     assert incidents(events)
     assert events == Monitor(shop).events(shop.observe(texts[:-7])[1])
     assert b"zyxwvu" not in monitor.snapshot() + repr([events, monitor.view]).encode()
+
+
+def test_watch_yields_the_events_of_update_before_its_texts_run_out(shop, stream):
+    expected = Monitor(shop).update(stream)
+    endless = itertools.chain(stream, itertools.cycle(stream[:1_500]))
+    assert expected
+    assert list(itertools.islice(Monitor(shop).watch(endless), len(expected))) == expected

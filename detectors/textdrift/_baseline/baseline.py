@@ -184,7 +184,7 @@ class Baseline:
     def score(self, texts: Iterable[str] | Records, *, probabilities: Iterable[Any] | None = None) -> Scores:
         """Score each text. Raises `InputError` for one that `reject_reason` refuses."""
         groups, order = self._by_part(_all_usable(texts, probabilities=probabilities))
-        return interleaved([part.score(records).scores for part, records in groups], order)
+        return interleaved([part.score(records) for part, records in groups], order)
 
     def explain(self, text: str, *, probabilities: Any = None) -> Explanation:
         """Score one text, and give each word's contribution."""

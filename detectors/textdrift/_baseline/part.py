@@ -1,9 +1,9 @@
 """The model of one text field, and the scoring of its texts."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import xxhash
@@ -15,27 +15,31 @@ from .._drift.expectation import Expectation
 from .._errors import InputError
 from .._incidents.terms import terms_of
 from .._observations import Observations
-from .._parallel import in_order, serial_blas
+from .._parallel import in_order, serial_blas, shares
 from .._shape.measuring import measure
 from .._shape.traits import EMPTY
 from .._storage.baseline import PartState
 from .._text.cleaning import Cleaner
 from .._text.cleaning.cleaner import Cleaned
-from .._text.lexer import Lexer, Tokens
+from .._text.lexer import Lexer
 from .._text.masking import Masking
 from .._text.probabilities import entropies
 from .._text.records import Gap, Records
 from .._text.times import milliseconds
 from .._text.usable import name_of
+from .._text.word_batch import WordBatch
 from .compression import Compression
 from .model import Calibration, Model
-from .scores import DetectorScores, Scores
+from .scores import DetectorScores, Scores, interleaved
 
 _CHUNK = 512  # texts whose kernel against 1,024 prototypes, 2 MB, stays in a core's cache
+_SHARE = 8 * _CHUNK  # texts that one thread takes at once; the more, the fewer of their words are distinct
+_Result = TypeVar("_Result")
 
 
-class Scored(NamedTuple):
+class _Scored(NamedTuple):
     cleaned: Cleaned
+    words: WordBatch
     scores: Scores
     fingerprint: NDArray[np.uint64]
     vector: NDArray[np.int8]
@@ -54,34 +58,45 @@ class Part:
         self.expectation = Expectation(state.expectation)
         self.describer = Describer(state.description, self.expectation)
 
-    def score(self, records: Records, own_entropy: Floats | None = None) -> Scored:
-        """`own_entropy` is that of the records' probabilities, if it is known already."""
-        cleaned = self.cleaner(records.texts)
-        texts, count = cleaned.texts, len(records)
-        own_entropy = self._own_entropy(records) if own_entropy is None else own_entropy
-        raw = np.empty((len(self.model.detectors), count), np.float32)
-        fingerprint, cut = np.empty(count, np.uint64), np.empty(count, bool)
-        vector = np.empty((count, self.state.expectation.vector.shape[1]), np.int8)
-
-        def score_chunk(job: tuple[slice, Tokens]) -> None:
-            rows, tokens = job
-            embedding = self.model.encoder(tokens)
-            own = None if own_entropy is None else own_entropy[rows]
-            raw[:, rows] = self.model.raw_scores(texts[rows], tokens, embedding, own)
-            vector[rows] = self.compression(embedding)
-            fingerprint[rows], cut[rows] = tokens.fingerprint, tokens.cut
-
-        chunks = [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
-        with serial_blas():
-            # Tokenising stays on this thread, and overlaps the arithmetic of the chunks before.
-            deque(in_order(score_chunk, ((rows, self.lexer(texts[rows])) for rows in chunks), len(chunks)), 0)
-        return Scored(cleaned, self._calibrated(raw, cut | cleaned.cut), fingerprint, vector)
+    def score(self, records: Records) -> Scores:
+        return interleaved(self._in_shares(lambda *share: self._score(*share).scores, records, None))
 
     def observe(
         self, records: Records, masking: Masking, own_entropy: Floats | None = None
     ) -> tuple[Scores, Observations]:
-        """The rows' texts are cleaned. Only the values whose cue was dropped are masked yet."""
-        cleaned, scores, fingerprint, vector = self.score(records, own_entropy)
+        """The rows' texts are cleaned. Only the values whose cue was dropped are masked yet.
+
+        `own_entropy` is that of the records' probabilities, if it is known already.
+        """
+        scores, rows = zip(*self._in_shares(partial(self._observe, masking), records, own_entropy), strict=True)
+        return interleaved(scores), Observations.concatenate(rows)
+
+    def _in_shares(
+        self, work: Callable[[Records, Floats | None], _Result], records: Records, own_entropy: Floats | None
+    ) -> list[_Result]:
+        own = self._own_entropy(records) if own_entropy is None else own_entropy
+        jobs = shares(len(records), _CHUNK // 2, _SHARE)
+        with serial_blas():
+            return list(
+                in_order(lambda rows: work(records.stretch(rows), None if own is None else own[rows]), jobs, len(jobs))
+            )
+
+    def _score(self, records: Records, own_entropy: Floats | None) -> _Scored:
+        cleaned = self.cleaner(records.texts)
+        words, count = WordBatch(cleaned.texts), len(records)
+        tokens = self.lexer(words)
+        raw = np.empty((len(self.model.detectors), count), np.float32)
+        vector = np.empty((count, self.state.expectation.vector.shape[1]), np.int8)
+        for start in range(0, count, _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            chunk, own = tokens.stretch(rows), None if own_entropy is None else own_entropy[rows]
+            embedding = self.model.encoder(chunk)
+            raw[:, rows] = self.model.raw_scores(cleaned.texts[rows], chunk, embedding, own)
+            vector[rows] = self.compression(embedding)
+        return _Scored(cleaned, words, self._calibrated(raw, tokens.cut | cleaned.cut), tokens.fingerprint, vector)
+
+    def _observe(self, masking: Masking, records: Records, own_entropy: Floats | None) -> tuple[Scores, Observations]:
+        cleaned, words, scores, fingerprint, vector = self._score(records, own_entropy)
         count, keys = len(records), records.conversations
         return scores, Observations(
             source=np.zeros(count, np.int32),
@@ -93,7 +108,7 @@ class Part:
             fingerprint=fingerprint,
             p_value=scores.p_value.astype(np.float32),
             vector=vector,
-            terms=terms_of(cleaned.texts),
+            terms=terms_of(words),
             text=np.array(cleaned.to_show(masking), object),
             shape=measure(records.texts),
         )

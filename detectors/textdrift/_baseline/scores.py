@@ -49,8 +49,8 @@ class Scores(DetectorScores):
     """Whether only the start of the text was read."""
 
 
-def interleaved(parts: Sequence[Scores], order: NDArray[np.intp]) -> Scores:
-    """Join the scores of several parts, and put them in `order`. Only detectors that all have are kept."""
+def interleaved(parts: Sequence[Scores], order: NDArray[np.intp] | slice = slice(None)) -> Scores:
+    """Join the scores of several parts or batches, and put them in `order`. Only detectors that all have are kept."""
 
     def column(name: str, among: Sequence[DetectorScores]) -> Any:
         values = [getattr(one, name) for one in among]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._arrays import run_starts
 from .._describe.words import split_words
-from .._text.lexer import steady
+from .._text.word_batch import WordBatch
 
 TERMS = 2**16
 WORD_TERMS = TERMS - 2**13
@@ -39,10 +39,10 @@ class _Cache(dict[str, bytes]):
     """The packed terms of whatever stands between two spaces."""
 
     def __missing__(self, word: str) -> bytes:
-        packed = array("H", [term_of(piece) for piece in split_words(steady(word))]).tobytes()
+        packed = array("H", [term_of(piece) for piece in split_words(word)]).tobytes()
         if len(self) >= _CACHE_WORDS:
             self.clear()
-        if packed and len(word) <= _CACHE_WORD_LENGTH:
+        if len(word) <= _CACHE_WORD_LENGTH:
             self[word] = packed
         return packed
 
@@ -50,16 +50,23 @@ class _Cache(dict[str, bytes]):
 _cache = _Cache()
 
 
-def _ends(text: str) -> list[str]:
+def _ends(text: str) -> str:
     """The whole words at both ends of a long text."""
     head, tail = text[:_HEAD].split(), text[-_TAIL:].split()
-    return (head[:-1] or head) + (tail[1:] or tail)
+    return " ".join((head[:-1] or head) + (tail[1:] or tail))
 
 
-def terms_of(texts: Sequence[str]) -> NDArray[np.object_]:
+def _in_order(batch: WordBatch) -> list[bytes]:
+    return batch.joined(list(map(_cache.__getitem__, batch.distinct)))
+
+
+def terms_of(texts: Sequence[str] | WordBatch) -> NDArray[np.object_]:
     """For each text, its distinct terms as bytes. They are sorted, so the order of its words is lost."""
-    find, join, longest = _cache.__getitem__, b"".join, _HEAD + _TAIL
-    packed = [join(map(find, text.split() if len(text) <= longest else _ends(text))) for text in texts]
+    batch = WordBatch.of(texts)
+    packed = _in_order(batch)
+    if long := np.flatnonzero(batch.lengths > _HEAD + _TAIL).tolist():
+        for row, at_ends in zip(long, _in_order(WordBatch([_ends(batch.texts[row]) for row in long])), strict=True):
+            packed[row] = at_ends
     rows, terms = unpack_terms(packed)
     message = np.bincount(rows, terms, len(texts)).astype(np.int64) % (TERMS - WORD_TERMS) + WORD_TERMS
     firsts = np.arange(len(texts) + 1) * TERMS

@@ -17,7 +17,8 @@ from .._baseline.encoders.hub import ModelFiles
 from .._baseline.encoders.pretrained import CPU, padded
 from .._errors import ModelError
 from .._storage.model import PromptConsistencyState
-from .._text.lexer import Lexer, steady
+from .._text.lexer import Lexer
+from .._text.steady import steady
 from .._text.usable import MAX_CHARACTERS
 from .descent import Rows, Schedule, descend, seeded
 

@@ -130,6 +130,11 @@ class Records:
         texts, positions = list(compress(self.texts, kept)), self.positions[np.array(kept, bool)]
         return type(self)(texts=texts, positions=positions, **columns)
 
+    def stretch(self, rows: slice) -> Self:
+        """Return neighbouring rows, without what was left out between them."""
+        columns: dict[str, Any] = {name: column[rows] for name, column in self.columns.items()}
+        return type(self)(texts=self.texts[rows], positions=self.positions[rows], **columns)
+
     def by_part(self) -> dict[str, Self]:
         """Return the rows of each part that has any."""
         if self.parts is None:

@@ -1,11 +1,12 @@
 """Replay a file through a monitor, and gather the records that `run` would have published."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from textdrift import DriftEvent, Monitor, Observations, Output, Summary
+from textdrift import DriftEvent, Monitor, Observations, Output, Records, Summary
 
 from ...cloud_events import cloud_event, topic_record
 from ..history.monitor import MonitorHistory
@@ -17,9 +18,23 @@ _STEP = 500
 """Rows at a time, so that those that raised an event are still among the latest."""
 
 
-def replay(name: str, monitor: Monitor, batches: Iterable[Observations]) -> tuple[MonitorHistory, Observations]:
-    """Return the history, and rows for the map: the file's last, or those of its last episode if that has ended."""
-    history = MonitorHistory(name, live=False)
+class Replayed(NamedTuple):
+    history: MonitorHistory
+    rows: Observations
+    """For the map: the file's last, or those of its last episode if that has ended."""
+    cut: int
+    """How many texts were read only in part."""
+
+
+def replay(name: str, monitor: Monitor, batches: Iterable[Records]) -> Replayed:
+    history, cut = MonitorHistory(name, live=False), 0
+
+    def steps() -> Iterator[Observations]:
+        nonlocal cut
+        for records in batches:
+            scores, rows = monitor.baseline.observe(records, masking=monitor.settings.masking, with_gaps=True)
+            cut += int(scores.cut.sum())
+            yield from (rows[start : start + _STEP] for start in range(0, len(rows), _STEP))
 
     def publish(output: Output) -> None:
         record = cloud_event(output, monitor="file", baseline=monitor.baseline.id, generation=0, locate=None)
@@ -27,7 +42,7 @@ def replay(name: str, monitor: Monitor, batches: Iterable[Observations]) -> tupl
 
     latest = monitor.baseline.observe([])[1]
     drifting = None
-    for rows in (batch[start : start + _STEP] for batch in batches for start in range(0, len(batch), _STEP)):
+    for rows in steps():
         outputs = monitor.consume(rows)
         latest = Observations.concatenate([latest, rows[rows.usable]])[-MAP_TEXTS:]
         for output in outputs:
@@ -44,4 +59,4 @@ def replay(name: str, monitor: Monitor, batches: Iterable[Observations]) -> tupl
         # An alarm comes as early as it can, on few texts. By now the monitor can say more.
         topics = msgspec.convert([topic_record(topic, None) for topic in monitor.topics()], tuple[Topic, ...])
         episode.event = replace(episode.event, topics=topics or episode.event.topics)
-    return history, latest if episode or drifting is None else drifting
+    return Replayed(history, latest if episode or drifting is None else drifting, cut)

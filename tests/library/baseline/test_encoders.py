@@ -11,6 +11,7 @@ from textdrift._baseline.encoders import hub
 from textdrift._baseline.encoders.transformer import Transformer, TransformerEncoder
 from textdrift._storage.model import TransformerEncoderState
 from textdrift._text import lexer
+from textdrift._text.steady import steady
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +20,7 @@ def words():
 
 
 def test_word_by_word_gives_the_tokenizers_own_ids(words, corpus):
-    texts = [text for text in corpus.reference if all(lexer.steady(word) == word for word in text.split())]
+    texts = [text for text in corpus.reference if all(steady(word) == word for word in text.split())]
     assert len(texts) > 500
     expected = [token for text in texts for token in words.tokenizer.encode(text, add_special_tokens=False).ids]
     for _ in ("cold", "cached"):

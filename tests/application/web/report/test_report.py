@@ -147,8 +147,8 @@ def test_only_published_texts_reach_the_page(write, save, drifting):
 def test_parts_have_a_chart_each(visit, corpus, drifting, tmp_path):
     baseline = Baseline.fit({"prompt": corpus.reference[:500], "response": corpus.reference[500:]})
     usual = random.Random(0).choices(corpus.held_out, k=len(drifting))
-    rows = baseline.observe(Records.of({"prompt": usual, "response": drifting}))[1]
-    history, traffic = replay("chat", monitor := Monitor(baseline), [rows])
+    records = Records.of({"prompt": usual, "response": drifting})
+    history, traffic, _ = replay("chat", monitor := Monitor(baseline), [records])
     assert (history.seen, history.verdict.drifted_share) == (monitor.view.seen, monitor.view.summary.drifted_share)
     (tmp_path / "two.html").write_text(Report(history, baseline, traffic=traffic).html(), "utf-8")
     page = visit((tmp_path / "two.html").as_uri())

@@ -1,0 +1,72 @@
+"""Split a batch of texts into words once, for every step that reads them word by word.
+
+Arrow splits and numbers the words without the interpreter's lock, so Python sees each distinct word only once.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .steady import steady
+from .usable import MAX_CHARACTERS
+
+# `steady` reads all digits alike, so this makes one word of all order numbers. The controls are spaces to `str.split`.
+_FOLDED = bytes.maketrans(b"123456789\x1c\x1d\x1e\x1f", b"000000000    ")
+
+
+def sizes(items: Sequence[str] | Sequence[bytes]) -> NDArray[np.int64]:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def _as_array(kind: pa.DataType, lengths: NDArray[np.int64], content: bytes) -> pa.Array:
+    """`pyarrow.array` would import pandas, if it is installed."""
+    bounds = np.append(0, lengths.cumsum())
+    return pa.Array.from_buffers(kind, len(lengths), [None, pa.py_buffer(bounds), pa.py_buffer(content)])
+
+
+def _bounds(array: pa.Array) -> NDArray[np.int64]:
+    return np.frombuffer(array.buffers()[1], np.int64, len(array) + 1)
+
+
+class WordBatch:
+    """The `steady` form of what stands between the spaces in the first `MAX_CHARACTERS` of each text.
+
+    >>> batch = WordBatch(["to be or not to be", "order #1234567"])
+    >>> batch.joined([word.encode()[:1] for word in batch.distinct])
+    [b'tbontb', b'o']
+    """
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts, self.lengths = texts, sizes(texts)
+        lengths = self.lengths
+        if lengths.max(initial=0) > MAX_CHARACTERS:
+            texts = [text.lstrip()[:MAX_CHARACTERS] for text in texts]
+            lengths = sizes(texts)
+        content, split = "".join(texts).encode().translate(_FOLDED), pc.ascii_split_whitespace
+        if not content.isascii():
+            lengths, split = sizes(list(map(str.encode, texts))), pc.utf8_split_whitespace
+        words = split(_as_array(pa.large_string(), lengths, content))
+        numbered = words.values.dictionary_encode()
+        self._numbers, self._first_words = numbered.indices, np.frombuffer(words.buffers()[1], np.int32, len(texts) + 1)
+        self.distinct: list[str] = [
+            word if word.isalpha() else steady(word) for word in numbered.dictionary.to_pylist()
+        ]
+        """Some are empty, and some have become equal."""
+
+    @classmethod
+    def of(cls, texts: Sequence[str] | Self) -> Self:
+        return texts if isinstance(texts, cls) else cls(texts)  # type: ignore[arg-type]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def joined(self, of_distinct: Sequence[bytes]) -> list[bytes]:
+        """Given some bytes for each distinct word, return for each text those of its words in a row."""
+        of_words = _as_array(pa.large_binary(), sizes(of_distinct), b"".join(of_distinct)).take(self._numbers)
+        content = of_words.buffers()[2].to_pybytes()
+        return [content[start:end] for start, end in pairwise(_bounds(of_words)[self._first_words].tolist())]

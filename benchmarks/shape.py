@@ -8,19 +8,19 @@ import base64
 import json
 import random
 import re
-import time
+from collections import deque
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from textdrift import Baseline, IncidentEvent, Monitor, MonitorSettings, Records
+from textdrift import Baseline, IncidentEvent, Monitor, MonitorSettings, Observations, Records
 from textdrift._shape.measuring import measure
 from textdrift._shape.tracker import ShapeTracker
 from textdrift._shape.traits import REFUSAL
 from textdrift._shape.usual import learn
 
-from . import memo, tasks
+from . import memo, stopwatch, tasks
 from .table import table
 
 TUNED_MODELS = {"gpt-3.5-turbo-0301", "gpt-3.5-turbo-1106", "gpt-4-0314", "gpt4_0314", "gpt4_0613_concise"}
@@ -145,16 +145,18 @@ def _refusals_until_named(baseline: Baseline, usual: list[str], wordings: list[s
 def chance() -> None:
     """The tracker alone, on shapes that are drawn at random, with a usual shape from only 1,000 of them."""
     baseline, rows = baseline_of("banking77"), []
-    for name in ("banking77", "airline_tweets"):
-        scored, incidents = baseline.observe(texts_of(name)[:12_000])[1], 0
+    for name in ("banking77", "airline_tweets", "alpaca_eval"):
+        scored, incidents = baseline.observe(texts_of(name)[:12_000])[1], []
         for seed in range(CHANCE_RUNS):
             rng = np.random.default_rng(seed)
             state = ShapeTracker.start(scored[:0], learn(rng.choice(scored.shape, 1_000), in_order=False), 0)
             tracker = ShapeTracker(state, MonitorSettings(), "", baseline.describer.vocabulary)
             steps = tracker.advance(scored[rng.integers(len(scored), size=CHANCE_TEXTS)])
-            incidents += len({event.incident for _, events in steps for event in events})
-        rows.append([name, f"{CHANCE_RUNS * CHANCE_TEXTS:,}", incidents])
-    table("Shape incidents by chance", ["Texts like", "Texts", "Incidents"], rows)
+            incidents += [event for _, events in steps for event in events if event.type.endswith("started")]
+        rows.append(
+            [name, f"{CHANCE_RUNS * CHANCE_TEXTS:,}", len(incidents), sorted({one.measure for one in incidents})]
+        )
+    table("Shape incidents by chance", ["Texts like", "Texts", "Incidents", "Of"], rows)
 
 
 def streams(names: list[str]) -> None:
@@ -174,17 +176,36 @@ def streams(names: list[str]) -> None:
     table("Untouched streams", ["Stream", "Texts", "Shape incidents", "Pages", "Which"], rows)
 
 
+def _track(baseline: Baseline, rows: Observations) -> None:
+    state = ShapeTracker.start(rows[:0], learn(rows.shape[:REFERENCE], in_order=False), 0)
+    tracker = ShapeTracker(state, MonitorSettings(), "", baseline.describer.vocabulary)
+    for start in range(0, len(rows), 8_000):
+        deque(tracker.advance(rows[start : start + 8_000]), 0)
+
+
 def cost() -> None:
-    rows = []
-    for name in ("banking77", "alpaca_eval"):
-        texts, baseline, seconds = texts_of(name)[:6_000], baseline_of(name), []
-        for step in (measure, baseline.observe):
-            step(texts)
-            start = time.process_time()
-            step(texts)
-            seconds.append(time.process_time() - start)
-        rows.append([name, f"{seconds[0] / len(texts) * 1e6:.1f} µs", f"{seconds[0] / seconds[1]:.0%}"])
-    table("CPU time of measuring", ["Texts", "A text", "Of `observe`"], rows)
+    rng, rows = random.Random(0), []
+    kinds = {name: texts_of(name)[:6_000] for name in ("banking77", "alpaca_eval")}
+    kinds["banking77, with ids"] = [
+        f"{text} #{7_000_000 + row} https://shop.example/o/{rng.getrandbits(48):012x}"
+        for row, text in enumerate(kinds["banking77"])
+    ]
+    for name, texts in kinds.items():
+        baseline = baseline_of(name.partition(",")[0])
+        scored = baseline.observe(texts)[1]
+        stream = scored[np.random.default_rng(0).integers(len(scored), size=CHANCE_TEXTS)]
+        steps = partial(measure, texts), partial(_track, baseline, stream), partial(baseline.observe, texts)
+        counts = len(texts), len(stream), len(texts)
+        rows.append(
+            [
+                name,
+                *(
+                    f"{stopwatch.call(step, 7).cpu / count * 1e6:.2f}"
+                    for step, count in zip(steps, counts, strict=True)
+                ),
+            ]
+        )
+    table("Microseconds of CPU a text", ["Texts", "Measuring", "Tracking", "All of `observe`"], rows)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from .._text.segments import split_key
 
-_MOST = 5
+MOST_NAMED = 5
 _FEWEST_TEXTS = 5
 _LEAST_SHARE, _LEAST_RISE = 0.15, 1.25
 _SURE = 7.0  # a chance of 1 in 1,000, and only a few values can have 15% of the texts
@@ -55,4 +55,4 @@ def standing_out(keys: Sequence[str], traffic: Sequence[str]) -> tuple[SegmentSh
         score = len(keys) * (_relative_entropy(share, usual_share) + _relative_entropy(1 - share, 1 - usual_share))
         if count >= _FEWEST_TEXTS and share >= max(_LEAST_SHARE, _LEAST_RISE * usual_share) and score >= _SURE:
             found.append(SegmentShare(field, value, round(share, 4), round(usual_share, 4)))
-    return tuple(sorted(found, key=lambda one: (-one.share, one.field, one.value))[:_MOST])
+    return tuple(sorted(found, key=lambda one: (-one.share, one.field, one.value))[:MOST_NAMED])

@@ -1,89 +1,26 @@
 """What has changed within a segment, and what is only a change in the mix of segments."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from .._arrays import Floats
 from .life import PAGE_ROWS, USUAL_SWING
 from .meaning import closeness
-from .recent import UNIT, WINDOWS, Rows
-from .segments import STRAYS, Ids, field_of
-from .statistics import FEWEST_OWN_TEXTS, PSEUDO_COUNT, Doubles, surge_score
-from .stream import LOOK_ROWS, Stream
+from .recent import Rows
+from .segment_moves import SEGMENT_ROWS, Moved, Sums, is_full_look, moved_segments, shift_of
+from .segments import STRAYS, field_of, is_value
+from .statistics import FEWEST_OWN_TEXTS, PSEUDO_COUNT, surge_score
+from .stream import Stream
 
-SEGMENT_ROWS = 2 * LOOK_ROWS
-"""Segments are looked at this often: once in 8 texts of one that has 1% of the traffic."""
-_WINDOWS = WINDOWS[WINDOWS >= SEGMENT_ROWS]
-_FEWEST_TEXTS = 6
-_MOST_SHARE = 0.9  # a segment that is nearly all of the traffic is judged with it
-_LEAST_SHIFT, _HINT_SHIFT, _SURE_SHIFT = 1.8, 3.5, 5.0
-"""If directions vary in only 10 ways, chance gives these shifts once in 20, in 8,000 and in four million tests."""
+__all__ = ["SEGMENT_ROWS", "moved_segments"]
+
+_HINT_SHIFT, _SURE_SHIFT = 3.5, 5.0
+"""If directions vary in only 10 ways, chance gives these shifts once in 8,000 and in four million tests."""
 _COMPARED_TEXTS, _FAR, _FAR_SCORE = 400, 0.04, 3.0
-_LEAST_MOVE = 0.005  # squared, as when a tenth of the texts turn to something unrelated
 _LARGE_GROWTH = 1.5
-_LEAST_VARIANCE = 0.05
+_LATE_TEXTS = 4  # of the latest look; a newcomer with fewer waits for a full one
 _PAGING_SEGMENT, _PAGING_PART, _PAGING_TEXTS = 0.005, 0.2, 200
-
-
-class Moved(NamedTuple):
-    segment: int
-    shift: float
-    window: int
-
-
-def _shift(sums: Doubles, texts: Doubles, earlier_sums: Doubles, earlier_texts: Doubles) -> tuple[Doubles, Doubles]:
-    """The squared distance between two mean directions, and that over what chance gives on average.
-
-    Directions with the mean m vary by 1 - |m|^2, so by chance the distance is that times (1/texts + 1/earlier_texts).
-    """
-    texts, earlier_texts = np.maximum(texts, 1), np.maximum(earlier_texts, 1)
-    earlier = earlier_sums / (UNIT * earlier_texts[..., None])
-    move = np.square(sums / (UNIT * texts[..., None]) - earlier).sum(axis=-1)
-    variance = np.maximum(1 - np.square(earlier).sum(axis=-1), _LEAST_VARIANCE)
-    return move, move / (variance * (1 / texts + 1 / earlier_texts))
-
-
-def _group_sums(rows: Rows, groups: Rows, count: int, points: Floats) -> tuple[Doubles, Doubles]:
-    """Add up the points of each group, and count them. `rows` are in order, and a row may be in several groups."""
-    starts = np.append(0, np.bincount(rows, minlength=len(points)).cumsum())
-    members = sparse.csc_array((np.ones(len(rows), np.float32), groups, starts), shape=(count, len(points)))
-    return (members @ points).astype(np.float64), np.bincount(groups, minlength=count).astype(np.float64)
-
-
-def _places(values: Ids, ids: Ids) -> tuple[Rows, Rows]:
-    """Which of `ids` are among the sorted `values`, and where."""
-    places = values.searchsorted(ids).clip(max=len(values) - 1)
-    found = np.flatnonzero(values[places] == ids)
-    return found, places[found]
-
-
-def moved_segments(stream: Stream) -> list[Moved]:
-    """The segments whose mean direction has left that of their own past, the furthest first."""
-    recent, segments = stream.recent, stream.segments
-    entries = np.flatnonzero(segments.recent.reshape(-1) != 0)
-    rows, ids = entries // segments.recent.shape[1], segments.recent.reshape(-1)[entries]
-    usable = (recent.owner[rows] <= 0) & (rows >= len(recent) - recent.with_direction)
-    rows, ids = rows[usable], ids[usable]
-    values, counts = np.unique(ids, return_counts=True)
-    values = values[(counts >= _FEWEST_TEXTS) & (counts <= _MOST_SHARE * len(recent))]
-    if not len(values):
-        return []
-    found, places = _places(values, ids)
-    groups = places * len(_WINDOWS) + _WINDOWS.searchsorted(len(recent) - rows[found])
-    sums, texts = _group_sums(rows[found], groups, len(values) * len(_WINDOWS), recent.direction)
-    sums = sums.reshape(len(values), len(_WINDOWS), -1).cumsum(axis=1)
-    texts = texts.reshape(len(values), -1).cumsum(axis=1)
-    past_sums, past_texts = _group_sums(*_places(values, segments.sample_ids), len(values), segments.sample)
-    earlier_sums = (past_sums + sums[:, -1])[:, None] - sums
-    earlier_texts = (past_texts + texts[:, -1])[:, None] - texts
-    move, shift = _shift(sums, texts, earlier_sums, earlier_texts)
-    shift *= (move >= _LEAST_MOVE) & (texts >= _FEWEST_TEXTS) & (earlier_texts >= FEWEST_OWN_TEXTS)
-    highest, windows = shift.max(axis=1), _WINDOWS[shift.argmax(axis=1)]
-    order = np.argsort(-highest, kind="stable")[: np.count_nonzero(highest >= _LEAST_SHIFT)]
-    return [Moved(int(values[place]), float(highest[place]), int(windows[place])) for place in order]
 
 
 def _own_past(stream: Stream, segment: int, first: int) -> Floats:
@@ -100,12 +37,14 @@ def moved_rows(stream: Stream, moved: Moved) -> Rows:
     first = max(len(recent) - moved.window, 0)
     rows = first + np.flatnonzero(stream.segments.holds(moved.segment)[first:] & (recent.owner[first:] <= 0))
     rows, past = rows[-_COMPARED_TEXTS:], _own_past(stream, moved.segment, first)
+    if not is_value(moved.segment):
+        rows = _one_of_each_value(stream, rows, moved.segment)
     if not len(rows):
         return rows
     points, past = recent.direction[rows], past[:: -(-len(past) // _COMPARED_TEXTS)]
     within_past = past @ past.T
     np.fill_diagonal(within_past, -np.inf)
-    far: Rows = rows[(points @ past.T).max(axis=1) < np.quantile(within_past.max(axis=1), _FAR)]
+    far: Rows = rows[(points @ past.T).max(axis=1) < np.sort(within_past.max(axis=1))[int(_FAR * len(past))]]
     if surge_score(len(far), _FAR * len(rows), len(past) / len(rows)) >= _FAR_SCORE:
         return far
     if moved.shift < _HINT_SHIFT:
@@ -115,11 +54,20 @@ def moved_rows(stream: Stream, moved: Moved) -> Rows:
     return furthest
 
 
+def _one_of_each_value(stream: Stream, rows: Rows, rest: int) -> Rows:
+    """Of some rows of the rest of a field, so that one value that arrives or grows is no change of them all."""
+    ids = stream.segments.recent[rows]
+    values = (ids * (is_value(ids) & (field_of(ids) == field_of(np.array(rest))))).max(axis=1)
+    return rows[np.sort(np.unique(values, return_index=True)[1])]
+
+
 def newcomers(stream: Stream, is_followed: Callable[[int], bool]) -> Iterator[int]:
     """The new segments whose texts differ from earlier traffic, and from the rest of the present traffic too."""
     recent, segments = stream.recent, stream.segments
-    values, counts = np.unique(segments.recent[segments.recent != 0], return_counts=True)
-    for segment in values[(counts >= FEWEST_OWN_TEXTS) & (segments.counts(values) < STRAYS)].tolist():
+    latest, fewest = (len(recent), FEWEST_OWN_TEXTS) if is_full_look(stream) else (SEGMENT_ROWS, _LATE_TEXTS)
+    values, counts = np.unique(segments.recent[-latest:], return_counts=True)
+    values = values[(counts >= fewest) & is_value(values)]
+    for segment in values[segments.counts(values) < STRAYS].tolist():
         if is_followed(segment) or not len(rows := segments.since_arrival(segment)):
             continue
         if rows[0] < len(recent) - recent.with_direction:
@@ -134,8 +82,8 @@ def newcomers(stream: Stream, is_followed: Callable[[int], bool]) -> Iterator[in
 
 
 def _differ(points: Floats, others: Floats) -> bool:
-    sums, other_sums = points.sum(axis=0, dtype=np.float64), others.sum(axis=0, dtype=np.float64)
-    return bool(_shift(sums, np.array(len(points)), other_sums, np.array(len(others)))[1] >= _SURE_SHIFT)
+    own, other = (Sums(each.sum(axis=0)[None], np.array([len(each)], float)) for each in (points, others))
+    return bool(shift_of(own, other)[1][0] >= _SURE_SHIFT)
 
 
 def _main_segments(stream: Stream, rows: Rows, least_share: float) -> list[tuple[int, int]]:
@@ -163,9 +111,13 @@ def explain(stream: Stream, rows: Rows, centre: Floats, usual_share: float) -> t
             return segment, 1.0
         if len(past):
             texts_before = segments.counts(np.array([segment]))[0] + np.count_nonzero(is_own[:first])
-            change = is_own[first:].mean() - texts_before / max(segments.texts_with_field(segment, first), 1)
+            share_before = texts_before / max(segments.texts_with_field(segment, first), 1)
+            change = is_own[first:].mean() - share_before
             field = int(field_of(np.array(segment)))
-            growth[field] = growth.get(field, 0.0) + float(change * np.mean(closeness(past, centre) >= radius))
+            near_texts = float(np.count_nonzero(closeness(past, centre) >= radius))
+            if change > share_before:  # it has doubled, and its short past may have lacked the subject by chance
+                near_texts = (np.sqrt(near_texts) + 1.5) ** 2
+            growth[field] = growth.get(field, 0.0) + float(change * min(near_texts / len(past), 1))
     earlier = recent.direction[len(recent) - recent.with_direction : first], stream.past.directions
     near = np.concatenate([closeness(points, centre) for points in earlier])
     usual = (np.count_nonzero(near >= radius) + PSEUDO_COUNT) / max(len(near), 1)

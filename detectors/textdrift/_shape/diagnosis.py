@@ -1,43 +1,44 @@
 """Weigh the evidence for a change of shape, and tell a cause from its effects."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import rel_entr
 
-from .._arrays import run_starts
 from .._incidents.statistics import Doubles
-from .._observations import Observations
-from .._storage.shape import RecentShapes, Usual
-from . import traits
-from .signals import SIGNALS, Signal, flags_of, is_measured
-from .traits import UNFINISHED
-from .usual import PERIOD, Limits
+from .._storage.shape import Norms, Scope, ShapeIncident
+from .limits import MOST_SHARE, Limits
+from .recent import Rows
+from .segments import Segments
+from .signals import BY_NAME, SIGNALS, Signal, flags_of, is_measured
+from .subjects import have_surged
 
+Mask = NDArray[np.bool_]
+
+EVERYWHERE = Scope()
 TEXTS_A_VOICE = 3
 """One conversation, or one message, is evidence of no more texts than this."""
+_DEFAULT_KEY_SHARE = 0.16
+"""A key on more of the recent texts than this, and on 400, names a tenant or a default, and not a conversation."""
 _DEFAULT_KEY_TEXTS = 400
-"""A key on more of the recent texts than this names a tenant or a default, and not a conversation."""
 _LARGER = 1.5
-_FEWEST_CUT, _CUT_LIFT, _NEIGHBOURS = 10, 4, 5
-_SHORTEST_CUT = 8  # characters; single words pile up at a few lengths by themselves
-_STRANGE = 0.1  # the p-value up to which a text is carried
-_MANY_STRANGE = 0.3  # three times the usual
-_ALIKE = 0.2  # texts on one new subject have a mean cosine of 0.24 to 0.6, and ordinary ones of about 0
+_MAIN_SEGMENT = 1 / 3
 
 
 class Evidence(NamedTuple):
     signal: Signal
+    scope: Scope
     score: float
     voices: int
     """Its texts, without the further ones of a conversation or a message."""
     age: int
     """The rows since its onset."""
-    held: NDArray[np.bool_]
+    held: Mask
     """Which of the recent rows are its texts."""
-    eligible: NDArray[np.bool_]
+    eligible: Mask
     """Which could be."""
     usual_share: float
     limit: float
@@ -47,54 +48,148 @@ class Evidence(NamedTuple):
 
 
 class Scene:
-    """The recent rows. Those that an open incident accounts for are evidence of nothing else."""
+    """Some recent rows. Those that an open incident accounts for are evidence of nothing else."""
 
-    def __init__(self, recent: RecentShapes, usual: Usual, limits: Limits, open_signals: Iterable[Signal]) -> None:
-        self._recent, self._limits, self._open = recent, limits, list(open_signals)
-        self._flags, self._measured = flags_of(recent.shape, usual.norms), is_measured(recent.shape)
+    def __init__(
+        self, rows: Rows, norms: Norms, limits: Limits, segments: Segments | None, incidents: Sequence[ShapeIncident]
+    ) -> None:
+        self.rows, self._limits, self._segments, self._incidents = rows, limits, segments, incidents
+        self._flags, self._measured = flags_of(rows.shape, norms), is_measured(rows.shape)
 
-    def weigh(self, place: int) -> Evidence:
+    @cached_property
+    def _places(self) -> list[NDArray[np.intp]]:
+        return self._segments.places(self.rows.ids) if self._segments else []
+
+    @cached_property
+    def newcomers(self) -> list[int]:
+        return self._segments.newcomers(self.rows.ids) if self._segments else []
+
+    def within(self, scope: Scope) -> Mask:
+        """A new segment's texts are in no scope but its own: that it differs is no change."""
+        if scope.is_new:
+            return self._of(scope.segments)
+        inside: Mask = ~self._of(self.newcomers) if self.newcomers else np.ones(len(self._flags), bool)
+        if not (scope.segments and self._segments):
+            return inside
+        wanted = np.zeros(len(self._segments.table.ids) + 1, bool)
+        wanted[[self._segments.place_of(segment) for segment in scope.segments]] = True
+        wanted[-1] = False
+        inside &= np.logical_or.reduce([wanted[field] for field in self._places])
+        return inside
+
+    def counted(self, incident: ShapeIncident) -> Mask:
+        """The rows of its scope. A page goes on when its texts come from a new segment, as after a release."""
+        if incident.severity == "page" and not incident.scope.segments:
+            return np.ones(len(self._flags), bool)
+        return self.within(incident.scope)
+
+    def _of(self, segments: Sequence[int]) -> Mask:
+        inside: Mask = np.logical_or.reduce([self.rows.ids == segment for segment in segments]).any(axis=1)
+        return inside
+
+    def texts(self, signal: Signal, inside: Mask) -> tuple[Mask, Mask]:
+        """Which of these rows are a signal's texts, and which could be."""
+        held = signal.holds(self._flags, self._measured) & inside
+        return held, self._measured & inside | held
+
+    def _free_texts(self, signal: Signal, scope: Scope) -> tuple[Mask, Mask]:
+        held, eligible = self.texts(signal, self.within(scope))
+        for incident in self._incidents:
+            other = BY_NAME[incident.signal]
+            if other.family != signal.family:
+                held &= ~(other.holds(self._flags, self._measured, with_kin=True) & self._covered_by(incident))
+            elif incident.scope.segments and incident.scope != scope:
+                eligible &= ~self.within(incident.scope)
+        return held & eligible, eligible
+
+    def _covered_by(self, incident: ShapeIncident) -> Mask | bool:
+        return self.within(incident.scope) if incident.scope.segments else True
+
+    def _usual(self, place: int, scope: Scope, eligible: Mask, ages: NDArray[np.intp]) -> tuple[Doubles, Doubles]:
+        """The usual share of a signal, and its limit, in each of the stretches that end now and are so long.
+
+        Both rise when the segments that have more of it grow. A new segment is held to those of all traffic.
+        """
+        segments, limits = self._segments, self._limits
+        share, limit = np.full(len(ages), limits.shares[place]), np.full(len(ages), limits.highest[place])
+        if segments is None or scope.is_new:
+            return share, limit
+        if scope.segments:
+            own = [segments.place_of(segment) for segment in scope.segments]
+            share[:], limit[:] = segments.limits.shares[own, place].max(), segments.limits.highest[own, place].max()
+            return share, limit
+        growth = np.maximum(segments.mixed(self._places, place, eligible)[ages - 1] - share, 0)
+        return share + growth, np.minimum(limit + growth, MOST_SHARE)
+
+    def _added_error(self, place: int, scope: Scope, eligible: Mask, age: int) -> float:
+        if self._segments is None or scope.segments:
+            return 0.0
+        return self._segments.added_error([field[-age:][eligible[-age:]] for field in self._places], place)
+
+    def usual_of_late(self, place: int, eligible: Mask, age: int) -> tuple[float, float]:
+        """The usual share of a signal in all traffic, and its limit, for the mix of segments in the latest rows."""
+        age = min(age, len(eligible))
+        (share,), (limit,) = self._usual(place, EVERYWHERE, eligible, np.array([age]))
+        return float(share), min(float(limit) + self._added_error(place, EVERYWHERE, eligible, age), MOST_SHARE)
+
+    def weigh(self, place: int, scope: Scope = EVERYWHERE) -> Evidence:
         """Score the signal at this place in `SIGNALS`, from the onset that gives the highest score.
 
         For a share q of n texts and the highest usual share p, the score is the binomial log-likelihood ratio
 
             n (q ln(q / p) + (1 - q) ln((1 - q) / (1 - p))).
         """
-        signal, limits, flags, measured = SIGNALS[place], self._limits, self._flags, self._measured
-        held = signal.holds(flags, measured)
-        for other in self._open:
-            if other.family != signal.family:
-                held &= ~other.holds(flags, measured, with_kin=True)
-        eligible = measured | held
-        usual_share, limit = float(limits.shares[place]), float(limits.highest[place])
+        signal = SIGNALS[place]
+        held, eligible = self._free_texts(signal, scope)
         ages = np.flatnonzero(held[::-1]) + 1
         if not len(ages):
-            return Evidence(signal, 0.0, 0, 1, held, eligible, usual_share, limit)
+            return Evidence(signal, scope, 0.0, 0, 1, held, eligible, 0.0, MOST_SHARE)
         totals = np.cumsum(eligible[::-1])[ages - 1]
-        best = int(_score(np.arange(1, len(ages) + 1), totals, limit).argmax())
-        rows = len(held) - ages[best::-1]
+        shares, limits = self._usual(place, scope, eligible, ages)
+        best = int(_score(np.arange(1, len(ages) + 1), totals, limits).argmax())
+        rows, age = len(held) - ages[best::-1], int(ages[best])
+        limit = min(float(limits[best]) + self._added_error(place, scope, eligible, age), MOST_SHARE)
         voices = self._count_voices(rows, signal)
-        score = float(_score(voices, totals[best] - (len(rows) - voices), limit))
-        return Evidence(signal, score, voices, int(ages[best]), held, eligible, usual_share, limit)
+        score = float(_score(voices, totals[best] - (len(rows) - voices), limit)) if limit < MOST_SHARE else 0.0
+        return Evidence(signal, scope, score, voices, age, held, eligible, float(shares[best]), limit)
 
     def _count_voices(self, rows: NDArray[np.intp], signal: Signal) -> int:
-        conversations = self._recent.conversation
+        conversations = self.rows.conversation
         if not signal.counts_copies:
-            rows = rows[_among_first(self._recent.message[rows])]
+            rows = rows[_among_first(self.rows.message[rows])]
         if not conversations[rows].any():
             return len(rows)
         keys, texts = np.unique(conversations, return_counts=True)
-        is_no_conversation = (conversations[rows] == 0) | np.isin(conversations[rows], keys[texts > _DEFAULT_KEY_TEXTS])
+        defaults = keys[texts > max(_DEFAULT_KEY_TEXTS, _DEFAULT_KEY_SHARE * len(conversations))]
+        is_no_conversation = (conversations[rows] == 0) | np.isin(conversations[rows], defaults)
         return int(np.count_nonzero(is_no_conversation | _among_first(conversations[rows])))
 
+    def main_segments(self, evidence: Evidence) -> list[int]:
+        """The known segments that have a third of its texts since its onset."""
+        if self._segments is None:
+            return []
+        rows = len(evidence.held) - evidence.age + np.flatnonzero(evidence.held[-evidence.age :])
+        counts = np.zeros(len(self._segments.table.ids) + 1)
+        for field in self._places:
+            counts += np.bincount(field[rows] + 1, minlength=len(counts))
+        found: list[int] = self._segments.table.ids[counts[1:] >= max(_MAIN_SEGMENT * len(rows), 2)].tolist()
+        return found
 
-def _score(texts: ArrayLike, totals: ArrayLike, limit: float) -> Doubles:
+    def is_a_subject(self, evidence: Evidence) -> bool:
+        """Whether its texts are on something that has surged. A new segment's are compared with all others."""
+        since = np.arange(len(evidence.held)) >= len(evidence.held) - evidence.age
+        earlier = self._measured & ~evidence.eligible if evidence.scope.is_new else evidence.eligible & ~since
+        texts, sketch = int(np.count_nonzero(evidence.eligible & since)), self.rows.sketch
+        return have_surged(sketch[evidence.held & since], texts, evidence.usual_share, sketch[earlier])
+
+
+def _score(texts: ArrayLike, totals: ArrayLike, limit: Doubles | float) -> Doubles:
     share = np.maximum(np.divide(texts, totals), limit)
     score: Doubles = np.multiply(totals, rel_entr(share, limit) + rel_entr(1 - share, 1 - limit))
     return score
 
 
-def _among_first(keys: NDArray[np.uint32]) -> NDArray[np.bool_]:
+def _among_first(keys: NDArray[np.uint32]) -> Mask:
     """Which items are among the first `TEXTS_A_VOICE` with their key."""
     order = np.argsort(keys, kind="stable")
     first = np.ones(len(keys), bool)
@@ -106,51 +201,9 @@ def is_effect(one: Evidence, other: Evidence) -> bool:
     """Whether the other fault has most of this one's texts, and is either much the larger or the likelier cause."""
     if one.signal.family == other.signal.family:
         return False
-    own = one.held[-one.age :]
-    if np.count_nonzero(own & other.held[-one.age :]) < (1 + other.usual_share) / 2 * one.excess(one.age):
+    known = min(len(one.held), len(other.held))
+    age, rows = min(one.age, known), min(max(one.age, other.age), known)
+    if np.count_nonzero(one.held[-age:] & other.held[-age:]) < (1 + other.usual_share) / 2 * one.excess(age):
         return False
-    rows = max(one.age, other.age)
     comes_first = SIGNALS.index(other.signal) < SIGNALS.index(one.signal)
     return other.excess(rows) > one.excess(rows) * (1 / _LARGER if comes_first else _LARGER)
-
-
-def find_cut(recent: RecentShapes, usual: Usual) -> tuple[int, float] | None:
-    """Return a length at which far more distinct texts have lately ended unfinished, and the share that would."""
-    shapes = recent.shape[-PERIOD:]
-    unfinished = shapes & UNFINISHED > 0
-    lengths = traits.length_of(shapes[unfinished])
-    if np.bincount(lengths, minlength=1).max() < _FEWEST_CUT:
-        return None
-    pairs = np.sort(lengths.astype(np.int64) << 32 | recent.message[-PERIOD:][unfinished])
-    texts = np.bincount(pairs[run_starts(pairs)] >> 32, minlength=int(lengths.max()) + _NEIGHBOURS + 1)
-    for length in np.flatnonzero(texts >= _FEWEST_CUT).tolist():
-        if not _SHORTEST_CUT <= length < traits.LONGEST:
-            continue
-        around = np.append(texts[length - _NEIGHBOURS - 1 : length - 1], texts[length + 1 : length + _NEIGHBOURS + 1])
-        share = max((around.mean() + 0.5) / len(shapes), usual.cut_shares.get(length, 0.0))
-        if texts[length] >= _CUT_LIFT * share * len(shapes) and texts[length] > texts[length + 1]:
-            return length, float(share + max(around.mean() / len(shapes), usual.cut_shares.get(length - 1, 0.0)))
-    return None
-
-
-def explains_surges(signal: Signal, witnesses: Observations) -> bool:
-    """A shape that new subjects may have anyway takes the blame only for texts that say the usual things."""
-    if signal.comes_with_subjects:
-        return signal.explains and not _are_strange(witnesses)
-    if signal.measure == "personal_data":  # an added address makes a text a little stranger, and a little like others
-        return not (_are_strange(witnesses, 2 * _MANY_STRANGE) and are_one_subject(witnesses))
-    return signal.explains
-
-
-def _are_strange(witnesses: Observations, share: float = _MANY_STRANGE) -> bool:
-    """Whether many of these texts are unlike the reference in what they say. Others have the shape as usual."""
-    return bool(np.mean(witnesses.p_value <= _STRANGE) >= share)
-
-
-def are_one_subject(witnesses: Observations) -> bool:
-    """Whether many of these texts are strange, and those are like each other by their mean cosine."""
-    vectors = witnesses.vector[witnesses.p_value <= _STRANGE].astype(np.int64)
-    products, count = vectors @ vectors.T, len(vectors)
-    lengths = np.sqrt(np.maximum(np.diag(products), 1))
-    cosines = products / np.outer(lengths, lengths)
-    return count > 1 and _are_strange(witnesses) and (cosines.sum() - count) / (count * (count - 1)) >= _ALIKE

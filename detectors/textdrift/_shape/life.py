@@ -13,10 +13,13 @@ from .._storage.incidents import Instant
 from .._storage.shape import ShapeIncident, ShapeState
 from .._text.times import DAY
 from .diagnosis import Evidence
+from .judge import EVIDENCE_ROWS, SEGMENT_EVIDENCE_ROWS
+from .recent import Rows
+from .signals import STEP
 from .traits import EMPTY
 
-STEP = 50
 QUIET_ROWS = 1_000
+_SIZED_TEXTS = 60  # of a segment, which give its share of the traffic to about an eighth
 _PAGE_STEPS = PAGE_ROWS // STEP
 _SHARE_TEXTS = 20  # a count of 20 is right to about a fifth
 _OF_SEGMENT, _SMALLEST_SEGMENT = 0.2, 0.005
@@ -24,9 +27,9 @@ _FAINTEST = 0.003  # less than any incident starts with, so that one does not co
 _USUAL_ROWS, _USUAL_DURATION = 25_000, 3 * DAY  # by then it has outlasted a weekend
 
 
-def begun(id_: str, evidence: Evidence, state: ShapeState, now: Instant) -> ShapeIncident:
+def begun(id_: str, evidence: Evidence, state: ShapeState, recent: Rows, now: Instant) -> ShapeIncident:
     """An incident with the texts since the onset that the evidence shows."""
-    rows, recent = -(-evidence.age // STEP) * STEP, state.recent
+    rows = -(-evidence.age // STEP) * STEP
     own = evidence.held[-rows:].reshape(-1, STEP).sum(axis=1).tolist()
     totals = evidence.eligible[-rows:].reshape(-1, STEP).sum(axis=1).tolist()
     first = len(recent.shape) - evidence.age
@@ -36,6 +39,7 @@ def begun(id_: str, evidence: Evidence, state: ShapeState, now: Instant) -> Shap
     return ShapeIncident(
         id=id_,
         signal=evidence.signal.name,
+        scope=evidence.scope,
         usual_share=evidence.usual_share,
         limit=evidence.limit,
         onset=onset,
@@ -45,13 +49,25 @@ def begun(id_: str, evidence: Evidence, state: ShapeState, now: Instant) -> Shap
         last_active=now,
         texts=sum(own),
         counts=list(zip(own, totals, strict=True)),
+        quiet_texts=_SHARE_TEXTS * sum(totals) // sum(own),
+        of_traffic=sum(totals) / rows if evidence.scope.segments else 1.0,
     )
 
 
 def continued(old: ShapeIncident, new: ShapeIncident) -> ShapeIncident:
-    """The same incident, under a signal that describes it better."""
+    """The same incident, under a signal that describes it better or in a wider scope."""
     onset = {"onset": old.onset, "onset_seen": old.onset_seen, "onset_time": old.onset_time}
     return replace(new, id=old.id, severity=old.severity, texts=max(old.texts, new.texts), **onset)
+
+
+def count(incident: ShapeIncident, texts: int, total: int) -> None:
+    """Add a step, in which it has so many of the texts of its scope."""
+    incident.texts += texts
+    incident.counts.append((texts, total))
+    del incident.counts[: -(SEGMENT_EVIDENCE_ROWS if incident.scope.segments else EVIDENCE_ROWS) // STEP]
+    if incident.scope.segments:
+        latest = _latest(incident, _SIZED_TEXTS, QUIET_ROWS // STEP)
+        incident.of_traffic = _sums(latest)[1] / (len(latest) * STEP)
 
 
 def latest_time(times: NDArray[np.int64]) -> int:
@@ -65,7 +81,7 @@ def _sums(counts: list[tuple[int, int]]) -> tuple[int, int]:
 
 
 def share(incident: ShapeIncident) -> float:
-    """Its share of the latest 500 rows, or of as many more as it takes to find 20 of its texts."""
+    """Its share of its scope in the latest 500 rows, or of as many more as it takes to find 20 of its texts."""
     texts = rows = 0
     for steps, (own, total) in enumerate(reversed(incident.counts), 1):
         texts, rows = texts + own, rows + total
@@ -81,6 +97,8 @@ def _holds(counts: list[tuple[int, int]], least: float) -> bool:
 
 def pages(incident: ShapeIncident, clock: Clock, min_share: float) -> bool:
     """A share is held if it is there at the start, in the middle and at the end. One burst does not hold it."""
+    if incident.scope.segments:
+        return not incident.scope.is_new and _pages_in_segments(incident, clock, min_share)
     least, latest = incident.limit + min_share * (1 - incident.limit), incident.counts[-_PAGE_STEPS:]
     if not _holds(latest, least):
         incident.held_since = clock.now
@@ -88,6 +106,24 @@ def pages(incident: ShapeIncident, clock: Clock, min_share: float) -> bool:
     in_traffic = throughout and clock.has_passed(incident.held_since, PAGE_ROWS, PAGE_DURATION)
     in_segment = _holds_segment(incident) and clock.has_passed(incident.onset, PAGE_ROWS, PAGE_DURATION)
     return incident.texts >= PAGE_TEXTS and (in_traffic or in_segment)
+
+
+def _pages_in_segments(incident: ShapeIncident, clock: Clock, min_share: float) -> bool:
+    """It must hold in both halves of a stretch that has 40 texts of its scope."""
+    needed = min_share / max(incident.of_traffic, min_share)
+    if incident.of_traffic >= _SMALLEST_SEGMENT:
+        needed = min(needed, _OF_SEGMENT)
+    latest = _latest(incident, PAGE_TEXTS, _PAGE_STEPS)
+    least, middle = incident.limit + needed * (1 - incident.limit), len(latest) // 2
+    holds = _holds(latest[:middle], least) and _holds(latest[middle:], least)
+    is_large = incident.of_traffic >= min(_SMALLEST_SEGMENT, min_share) and incident.texts >= PAGE_TEXTS
+    return holds and is_large and clock.has_passed(incident.onset, PAGE_ROWS, PAGE_DURATION)
+
+
+def _latest(incident: ShapeIncident, texts: int, steps: int) -> list[tuple[int, int]]:
+    """The counts of so many steps, or of as many more as it takes to find so many texts of its scope."""
+    steps = max(steps, int(np.cumsum([total for _, total in reversed(incident.counts)]).searchsorted(texts)) + 1)
+    return incident.counts[-steps:]
 
 
 def _holds_segment(incident: ShapeIncident) -> bool:
@@ -99,7 +135,7 @@ def _holds_segment(incident: ShapeIncident) -> bool:
 
 def ending(incident: ShapeIncident, clock: Clock) -> Reason | None:
     """It has faded once it has been within two standard deviations of its usual share for a while."""
-    texts, rows = _sums(incident.counts[-QUIET_ROWS // STEP :])
+    texts, rows = _sums(_latest(incident, incident.quiet_texts, QUIET_ROWS // STEP))
     expected = incident.usual_share * rows
     margin = max(2 * sqrt(expected * (1 - incident.usual_share)) + 2, (incident.limit * rows - expected) / 2)
     if texts > expected + max(margin, _FAINTEST * rows):

@@ -86,7 +86,8 @@ class _Batch:
     def _mark_endings(self) -> None:
         joined = self._joined
         last, before, kind = joined.bytes[joined.ends - 1], joined.bytes[joined.ends - 2], joined.kinds[joined.ends - 1]
-        is_dangling = (kind & SMALL > 0) & self._words.end_badly() | (last == ord(","))
+        is_dangling, in_word = last == ord(","), np.flatnonzero(kind & SMALL)
+        is_dangling[in_word] = self._words.end_badly(in_word)
         ends_in_dots = (last == ord(".")) & (before == ord("."))
         self._traits |= ((kind & OPEN_END > 0) | ends_in_dots) * UNFINISHED | is_dangling * DANGLING
         may_end_wide = self._not_ascii[last[self._not_ascii] == ord("?")]

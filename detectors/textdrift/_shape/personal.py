@@ -10,8 +10,7 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from .._text.masking.placeholders import PATH
-from .._text.masking.rules import private_spans
+from .._text.masking.rules import holds_private_value
 from . import words
 from .characters import DIGIT
 from .joined import Joined, Places
@@ -86,6 +85,4 @@ class _Links:
 
 def _is_private_near(text: str, place: int) -> bool:
     """Whether masking hides something around a place. A link's path is hidden too, but says nothing of a person."""
-    spans = private_spans(text[max(place - _AROUND, 0) : place + _AROUND])
-    paths = [span for span in spans if PATH in span.placeholder]
-    return any(not any(path.start <= span.start < path.end for path in paths) for span in spans)
+    return holds_private_value(text[max(place - _AROUND, 0) : place + _AROUND])

@@ -10,10 +10,15 @@ from .._storage.shape import Norms
 from . import traits
 from .traits import DANGLING, EMPTY, GARBLED, LOOP, LOWER, PERSONAL, RAW, REFUSAL, TAGS, UNFINISHED, UPPER, Shapes
 
-Flags = NDArray[np.uint16]
-"""A text's traits, and above them these five, which depend on the stream's norms."""
-FOREIGN, RARE_LANGUAGE, SHORT, LONG, CUT = (1 << bit for bit in range(11, 16))
-FLAGS = 16
+Flags = NDArray[np.uint32]
+"""A text's traits, and above them these six, which depend on its length or on the stream's norms."""
+FOREIGN, RARE_LANGUAGE, SHORT, LONG, CUT, CURT_REFUSAL = (1 << bit for bit in range(11, 17))
+FLAGS = 17
+EMPTY_BIT = EMPTY.bit_length() - 1
+STEP = 50
+"""Rows are counted so many at a time."""
+_CURT = 160  # characters, or two sentences; three in four of the usual refusals of chat models explain more
+_REFUSAL_DISCOUNT = 3.0  # 2% matter where 1% are usual; `chance` in benchmarks/shape.py counts what it costs
 _TRUNCATED = CUT | UNFINISHED | DANGLING
 
 
@@ -33,10 +38,17 @@ class Signal(NamedTuple):
     """Whether the fault changes the words, so that its texts look like a new topic."""
     comes_with_subjects: bool = False
     """Whether a new subject often has this shape, as news items are longer than questions."""
+    discount: float = 0.0
+    """It is sure at a score that is so much lower."""
 
     @property
     def bit(self) -> int:
         return self.flag.bit_length() - 1
+
+    @property
+    def marks_tenants(self) -> bool:
+        """Whether it comes and goes when one segment turns to other subjects, however familiar those are."""
+        return self.comes_with_subjects or self.falls or self.flag in (SHORT, DANGLING, PERSONAL)
 
     @property
     def family(self) -> tuple[int, bool]:
@@ -57,7 +69,16 @@ SIGNALS = (
     Signal("tags", "markup", TAGS, "are HTML or XML markup", counts_copies=True, explains=False),
     Signal("raw", "markup", RAW, "are markup: raw JSON or an unfilled template", counts_copies=True),
     Signal("loop", "repetition", LOOP, "repeat one phrase over and over", counts_copies=True),
-    Signal("refusal", "refusal", REFUSAL, "are refusals to answer", counts_copies=True),
+    Signal(
+        "refusal",
+        "refusal",
+        REFUSAL,
+        "are refusals to answer",
+        kin=CURT_REFUSAL,
+        counts_copies=True,
+        discount=_REFUSAL_DISCOUNT,
+    ),
+    Signal("curt refusal", "refusal", CURT_REFUSAL, "are short refusals to answer", kin=REFUSAL, counts_copies=True),
     Signal("foreign", "language", FOREIGN, "are in {}", kin=RARE_LANGUAGE),
     Signal("rare language", "language", RARE_LANGUAGE, "are in {}", kin=FOREIGN),
     Signal("upper", "case", UPPER, "are all in capitals", explains=False),
@@ -92,18 +113,30 @@ MEASURES = {
 
 @lru_cache(maxsize=16)
 def _language_flags(main: int, usual: tuple[int, ...]) -> Flags:
-    flags = np.full(traits.LANGUAGES, FOREIGN | RARE_LANGUAGE if main else 0, np.uint16)
+    flags = np.full(traits.LANGUAGES, FOREIGN | RARE_LANGUAGE if main else 0, np.uint32)
     flags[list(usual)] = FOREIGN
     flags[[0, main]] = 0
     return flags
 
 
+@lru_cache(maxsize=16)
+def _length_tables(short: int, long: int, usual_cuts: tuple[int, ...]) -> tuple[Flags, Flags]:
+    """For each length up to the last that matters: the flags that it adds, and those that it lets through."""
+    lengths = np.arange(min(max(long, _CURT, *usual_cuts), traits.LONGEST) + 2)
+    added = ((lengths > 0) & (lengths < short)) * SHORT | (lengths > long) * LONG
+    kept = np.where(lengths < _CURT, -1, ~CURT_REFUSAL) & np.where(np.isin(lengths, usual_cuts), ~DANGLING, -1)
+    return added.astype(np.uint32), kept.astype(np.uint32)
+
+
 def flags_of(shapes: Shapes, norms: Norms) -> Flags:
     lengths = traits.length_of(shapes)
-    flags = (shapes & traits.TRAITS).astype(np.uint16)
+    added, kept = _length_tables(norms.short, norms.long, norms.usual_cuts)
+    flags: Flags = shapes & np.uint32(traits.TRAITS) | (shapes & np.uint32(REFUSAL)) * np.uint32(
+        CURT_REFUSAL // REFUSAL
+    )
+    flags &= kept.take(lengths, mode="clip")
+    flags |= added.take(lengths, mode="clip")
     flags |= _language_flags(norms.language, norms.languages).take(traits.language_of(shapes))
-    flags[(lengths > 0) & (lengths < norms.short)] |= SHORT
-    flags[lengths > norms.long] |= LONG
     if norms.cut:  # a cut just after a space leaves a text one shorter
         flags[(flags & UNFINISHED > 0) & (lengths <= norms.cut) & (lengths >= norms.cut - 1)] |= CUT
     return flags
@@ -113,11 +146,12 @@ def is_measured(shapes: Shapes) -> NDArray[np.bool_]:
     return traits.length_of(shapes) > 0
 
 
-def count_flags(flags: Flags, measured: NDArray[np.bool_], size: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """For each stretch of `size` rows and each flag: the texts that have it, and those that could."""
-    bits = np.unpackbits(flags.astype("<u2").view(np.uint8), bitorder="little").reshape(-1, size, FLAGS)
-    counts = bits.sum(axis=1, dtype=np.intp)
-    totals = measured.reshape(-1, size).sum(axis=1)[:, None].repeat(FLAGS, axis=1)
-    empty = EMPTY.bit_length() - 1
-    totals[:, empty] += counts[:, empty]
+def count_flags(flags: Flags, measured: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each step and each flag: the texts that have it, and those that could. The last step may be short."""
+    marked = flags | measured * np.uint32(1 << FLAGS)
+    bytes_ = np.unpackbits(marked.astype("<u4", copy=False).view(np.uint8), bitorder="little")
+    steps = np.arange(0, len(flags), STEP)  # few enough rows for a byte, so eight counts are added at once
+    sums = np.add.reduceat(bytes_.view(np.uint64).reshape(len(flags), -1), steps).view(np.uint8).astype(np.intp)
+    counts, totals = sums[:, :FLAGS], sums[:, FLAGS, None].repeat(FLAGS, axis=1)
+    totals[:, EMPTY_BIT] += counts[:, EMPTY_BIT]
     return counts, totals

@@ -3,38 +3,34 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import compress
 from math import log
 
 import numpy as np
 import xxhash
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from .._describe.vocabulary import Vocabulary
 from .._incidents.clock import Clock
 from .._incidents.events import IncidentEvent, IncidentEventType, Reason
-from .._incidents.statistics import FEWEST_HISTORY_ROWS, Doubles
 from .._observations import Observations
 from .._outputs import IncidentLevel
 from .._settings import DEFAULT_TEXTS, MonitorSettings
-from .._storage.shape import Norms, RecentShapes, ShapeIncident, ShapeState, Usual
-from . import diagnosis, life, reports, usual
+from .._storage.shape import Norms, Scope, ShapeIncident, ShapeState, Usual
+from . import diagnosis, life, reports, subjects
 from .diagnosis import Evidence, Scene
-from .life import STEP
-from .signals import BITS, BY_NAME, CUT, FALLS, MEASURES, SIGNALS, Signal, count_flags, flags_of, is_measured
-from .traits import EMPTY, Shapes
+from .judge import EVIDENCE_ROWS, SCAN_ROWS, SEGMENT_EVIDENCE_ROWS, SUSPECT_SCORE, Judge, first_usual
+from .recent import Recent, light, with_ids
+from .signals import BY_NAME, LONG, MEASURES, SIGNALS, STEP, Signal, flags_of, is_measured
+from .traits import EMPTY
 from .usual import PERIOD
 
 CHANCE_SCORE = 11.0
 """A score is reckoned from a share's limit, which lies well above it; see `chance` in benchmarks/shape.py."""
-_SUSPECT_SCORE = 4.0
-"""From here on a signal gets a closer look, and holds back the surges that it would explain."""
-_RECENT_ROWS = 5 * PERIOD  # 50 texts, at the 2% that pages
 _GAUGE_ROWS = 2 * PERIOD
-_LOOK_ROWS = PERIOD // 2
 _WITNESSES = 20
 _FEWEST_TEXTS = 4 * diagnosis.TEXTS_A_VOICE + 1  # so five conversations at least
 _EXPLAINED = 2 / 3
+_MOST_NEWCOMER_NOTICES = 10
 
 
 @dataclass(frozen=True)
@@ -55,17 +51,19 @@ class ShapeTracker:
         self._settings, self._baseline, self._vocabulary = settings, baseline, vocabulary
         self._state = self._masked(state)
         self._clock = Clock(state.clock, state.clock_row)
-        self._threshold = max(CHANCE_SCORE + log(settings.texts_per_false_notice() / DEFAULT_TEXTS), _SUSPECT_SCORE)
-        self._limits = usual.limits_of(state.usual) if state.usual else None
+        self._threshold = max(CHANCE_SCORE + log(settings.texts_per_false_notice() / DEFAULT_TEXTS), SUSPECT_SCORE)
+        self._recent = Recent(state.recent)
+        self._judge = state.usual and Judge(self._state, self._recent, state.usual)
 
     @staticmethod
     def start(no_rows: Observations, past: Usual | None, seen: int) -> ShapeState:
         """The state of a new tracker. Without a `past`, it learns one from the traffic."""
-        return ShapeState(past, _light(no_rows), no_rows, np.zeros(len(SIGNALS)), seen)
+        return ShapeState(past, light(no_rows), no_rows, np.zeros(len(SIGNALS)), seen)
 
     def state(self) -> ShapeState:
         """Its texts have passed the present masking, whatever they were scored with."""
-        return replace(self._masked(self._state), clock=self._clock.state(), clock_row=self._clock.now.row)
+        state = replace(self._masked(self._state), recent=self._recent.state(), sums=self._state.sums.copy())
+        return replace(state, clock=self._clock.state(), clock_row=self._clock.now.row)
 
     def _masked(self, state: ShapeState) -> ShapeState:
         masking, incidents = self._settings.masking, deepcopy(state.incidents)
@@ -91,7 +89,7 @@ class ShapeTracker:
     def shares(self) -> dict[str, float]:
         """Each measure's share of the latest texts."""
         state = self._state
-        shapes = state.recent.shape[-_GAUGE_ROWS:]
+        shapes = self._recent.latest(_GAUGE_ROWS).shape
         flags = flags_of(shapes, state.usual.norms if state.usual else Norms())
         texts = int(np.count_nonzero(is_measured(shapes)))
         return {
@@ -111,185 +109,163 @@ class ShapeTracker:
         state.pending = rows[np.arange(whole, len(rows))]
         if not whole:
             return
-        latest = RecentShapes(*map(np.concatenate, zip(astuple(state.recent), astuple(_light(rows)), strict=True)))
-        before, first_row, end = len(state.recent.shape), state.rows, 0
-        seen = state.seen + np.cumsum(rows.shape & EMPTY == 0)
+        columns, end = with_ids(light(rows)), 0
         while end < whole:
-            # Until the next look, the limits change only in a review, so calm steps are weighed together.
-            last = min(end + _LOOK_ROWS - state.rows % _LOOK_ROWS, whole)
-            steps, is_due = self._skip_calm_steps(rows.shape[end:last])
-            end += steps * STEP
-            state.rows, state.seen = first_row + end, int(seen[end - 1])
-            state.recent = _between(latest, max(before + end - _RECENT_ROWS, 0), before + end)
-            if state.rows % _LOOK_ROWS == 0:
-                is_due |= self._look_for_cut()
-            events = self._review(rows[end - STEP : end]) if is_due else []
-            if state.rows % PERIOD == 0:
-                self._end_period()
-            if is_due or state.rows % PERIOD == 0:
+            start, was_busy = end, self._is_busy()
+            shapes = rows.shape[start : min(start + (STEP if was_busy else self._calm_rows()), whole)]
+            end += self._judge.skip_calm_steps(shapes) if self._judge else len(shapes)
+            self._recent.push(columns, start, end)
+            self._recent.trim(self._kept_rows())
+            state.rows += end - start
+            state.seen += int(np.count_nonzero(rows.shape[start:end] & EMPTY == 0))
+            if self._judge:
+                self._judge.look_for_cut()
+                if state.rows % SCAN_ROWS == 0:
+                    self._judge.scan_segments()
+            is_due = self._is_busy() or state.sums.max() >= SUSPECT_SCORE
+            events = self._review(self._judge, rows[end - STEP : end]) if self._judge and is_due else []
+            ends_period = state.rows % (EVIDENCE_ROWS if self._judge else PERIOD) == 0
+            if ends_period:
+                self._learn()
+            if is_due or ends_period:
                 yield end - waiting, events
-        state.recent = RecentShapes(*(column.copy() for column in astuple(state.recent)))
 
-    def _skip_calm_steps(self, shapes: Shapes) -> tuple[int, bool]:
-        """Add steps to the CUSUMs, up to the first that needs a review. Return how many, and whether it does."""
+    def _is_busy(self) -> bool:
         state = self._state
-        if state.usual is None or self._limits is None:
-            return len(shapes) // STEP, False
-        is_busy = bool(state.incidents or state.suspected)
-        for steps, gains in enumerate(self._gains(shapes[:STEP] if is_busy else shapes, state.usual.norms), 1):
-            state.sums = np.maximum(state.sums + gains, 0)
-            if is_busy or state.sums.max() >= _SUSPECT_SCORE:
-                return steps, True
-        return len(shapes) // STEP, False
+        return bool(state.incidents or state.suspected or state.suspects)
 
-    def _gains(self, shapes: Shapes, norms: Norms) -> Doubles:
-        assert self._limits is not None
-        counts, totals = count_flags(flags_of(shapes, norms), is_measured(shapes), STEP)
-        counts, totals = counts[:, BITS], totals[:, BITS]
-        gains: Doubles = np.where(FALLS, totals - counts, counts) * self._limits.gain - totals * self._limits.cost
-        return gains
+    def _has_segments(self) -> bool:
+        return bool(self._judge and self._judge.usual.segments)
+
+    def _calm_rows(self) -> int:
+        """So many rows can be weighed together, since the limits change only after them or in a review."""
+        interval = SCAN_ROWS if self._has_segments() else EVIDENCE_ROWS if self._judge else PERIOD
+        return interval - self._state.rows % interval
+
+    def _kept_rows(self) -> int:
+        return SEGMENT_EVIDENCE_ROWS if self._has_segments() else 2 * EVIDENCE_ROWS
 
     def _read_clock(self) -> None:
-        state = self._state
-        if unread := state.rows - self._clock.now.row:
-            times = state.recent.time[-unread:]
-            self._clock.advance(np.where(times > 0, times, times.max()))
+        """The last step is read by itself, so that the clock does not lag after a calm stretch."""
+        unread = self._state.rows - self._clock.now.row
+        for times in np.split(self._recent.latest(unread).time, [-STEP]) if unread else ():
+            if len(times):
+                self._clock.advance(np.where(times > 0, times, times.max()))
 
-    def _set_usual(self, learnt: Usual) -> None:
-        self._state.usual, self._limits = learnt, usual.limits_of(learnt)
-
-    def _open_signals(self) -> list[Signal]:
-        return [BY_NAME[incident.signal] for incident in self._state.incidents]
-
-    def _end_period(self) -> None:
-        """Learn from the oldest recent rows, so that a slow rise is found before any of it counts as usual."""
+    def _learn(self) -> None:
         self._read_clock()
         state = self._state
-        shapes, followed = state.recent.shape, {incident.signal for incident in state.incidents}
-        if state.usual is None:
-            if state.rows >= FEWEST_HISTORY_ROWS and np.count_nonzero(is_measured(shapes)) > PERIOD:
-                self._start_afresh(usual.learn(shapes, in_order=True))
-            return
-        # While something pages, its side effects on the other flags are not usual either.
-        is_paging = any(incident.severity == "page" for incident in state.incidents)
-        if state.rows - _RECENT_ROWS >= state.learnt_until and not is_paging:
-            self._set_usual(usual.updated(state.usual, shapes[:PERIOD], self._open_signals()))
-        wanted = followed.union(compress(BY_NAME, state.sums))
-        state.witnesses = {name: rows for name, rows in state.witnesses.items() if name in wanted}
+        if self._judge:
+            self._judge.learn()
+        elif learnt := first_usual(state, self._recent):
+            self._judge = Judge(state, self._recent, learnt)
+            self._judge.start_afresh(learnt)
+        wanted = {_key(one.signal, one.scope) for one in state.incidents}
+        wanted.update(_key(one.signal, one.scope) for one in state.suspects)
+        wanted.update(signal.name for signal, score in zip(SIGNALS, state.sums, strict=True) if score)
+        state.witnesses = {key: rows for key, rows in state.witnesses.items() if key in wanted}
 
-    def _start_afresh(self, learnt: Usual) -> None:
-        """The recent rows are all in `learnt`, and are evidence of nothing."""
-        state = self._state
-        self._set_usual(learnt)
-        state.learnt_until = state.evidence_from = state.rows
-        state.sums = np.zeros(len(SIGNALS))
-
-    def _look_for_cut(self) -> bool:
-        """Return whether texts have begun to pile up at a length, which the flag `CUT` then marks."""
-        state = self._state
-        if state.usual is None or any(signal.flag == CUT for signal in self._open_signals()):
-            return False
-        length, share = diagnosis.find_cut(state.recent, state.usual) or (0, 0.0)
-        if is_changed := length != state.usual.norms.cut:
-            learnt = usual.with_share(state.usual, BY_NAME["cut"].bit, share)
-            self._set_usual(replace(learnt, norms=replace(learnt.norms, cut=length)))
-            state.sums = np.where(BY_NAME["cut"].bit == BITS, _SUSPECT_SCORE + 1 if length else 0.0, state.sums)
-        return is_changed and length > 0
-
-    def _review(self, step: Observations) -> list[IncidentEvent]:
+    def _review(self, judge: Judge, step: Observations) -> list[IncidentEvent]:
         self._read_clock()
         state = self._state
-        events = [event for incident in state.incidents if (event := self._follow(incident, step))]
-        suspects = self._weigh_suspects()
-        if any(one.score >= self._threshold for one in suspects) and self._look_for_cut():
-            suspects = self._weigh_suspects()
-        for one in suspects:
-            self._add_witnesses(one.signal, step[one.held[-STEP:]])
+        scene = judge.scene(EVIDENCE_ROWS if self._has_segments() else STEP)
+        events = [event for incident in state.incidents if (event := self._follow(judge, incident, scene, step))]
+        suspects = judge.weigh_suspects()
+        if any(one.score >= self._threshold for one, _ in suspects) and judge.look_for_cut(is_asked=True):
+            suspects = judge.weigh_suspects()
+        for one, _ in suspects:
+            self._add_witnesses(one.signal, one.scope, step[one.held[-STEP:]])
         state.suspected = 0
-        for one in suspects:
-            witnesses = state.witnesses.get(one.signal.name)
-            if not witnesses or any(diagnosis.is_effect(one, other) for other in suspects):
+        started: dict[tuple[int, bool], Scope] = {}
+        for one, seen_in in sorted(suspects, key=lambda each: each[0].scope.is_new):
+            witnesses = state.witnesses.get(_key(one.signal.name, one.scope))
+            if not witnesses or any(diagnosis.is_effect(one, other) for other, _ in suspects):
                 continue
-            if one.signal.comes_with_subjects and diagnosis.are_one_subject(witnesses):
-                continue
-            if one.score >= self._threshold and one.voices >= _FEWEST_TEXTS:
-                events += self._start(one, witnesses)
-            elif one.voices > diagnosis.TEXTS_A_VOICE and diagnosis.explains_surges(one.signal, witnesses):
+            is_sure = one.score >= self._threshold - one.signal.discount and one.voices >= _FEWEST_TEXTS
+            if self._is_a_subject(one, seen_in, witnesses):
+                if is_sure and one.scope.segments and not one.scope.is_new:
+                    texts = int(np.count_nonzero(one.eligible[-one.age :]))
+                    judge.accept_in_segments(one.signal, one.scope, float(one.held[-one.age :].sum() / texts), texts)
+            elif is_sure:
+                # In one step, a fault starts in one scope. The others are weighed again without its texts.
+                if started.setdefault(one.signal.family, one.scope) == one.scope:
+                    events += self._start(judge, one, seen_in, witnesses)
+            elif one.voices > diagnosis.TEXTS_A_VOICE and _explains(one, witnesses):
                 state.suspected |= one.signal.flag
         return events
 
-    def _weigh_suspects(self) -> list[Evidence]:
-        """Weigh each signal whose CUSUM is high, and lower that to what the closer look leaves of it."""
-        state, open_signals = self._state, self._open_signals()
-        assert state.usual is not None
-        assert self._limits is not None
-        followed = {signal.family: SIGNALS.index(signal) for signal in open_signals}
-        state.sums = state.sums * [place < followed.get(one.family, len(SIGNALS)) for place, one in enumerate(SIGNALS)]
-        places = np.flatnonzero(state.sums >= _SUSPECT_SCORE).tolist()
-        if not places:
-            return []
-        recent = state.recent
-        first = max(len(recent.shape) - max(state.rows - state.evidence_from, STEP), 0)
-        scene = Scene(_between(recent, first, len(recent.shape)), state.usual, self._limits, open_signals)
-        weighed = list(map(scene.weigh, places))
-        state.sums[places] = [one.score for one in weighed]
-        return [one for one in weighed if one.score >= _SUSPECT_SCORE]
+    @staticmethod
+    def _is_a_subject(evidence: Evidence, scene: Scene, witnesses: Observations) -> bool:
+        """Whether the shape is only that of a subject, which a `topic` incident names better."""
+        signal = evidence.signal
+        if evidence.scope.segments:
+            return signal.marks_tenants and scene.is_a_subject(evidence)
+        if not signal.comes_with_subjects:
+            return False
+        # Long texts lie close together whatever they say, since each has a little of everything.
+        return subjects.are_one_new_subject(witnesses) or (signal.flag != LONG and scene.is_a_subject(evidence))
 
-    def _add_witnesses(self, signal: Signal, rows: Observations) -> None:
+    def _add_witnesses(self, signal: Signal, scope: Scope, rows: Observations) -> None:
         """Keep the latest copy of the latest messages. Empty texts all count."""
         if not rows:
             return
-        if earlier := self._state.witnesses.get(signal.name):
+        key = _key(signal.name, scope)
+        if earlier := self._state.witnesses.get(key):
             rows = Observations.concatenate([earlier, rows])
         if signal.flag != EMPTY:
             rows = rows[np.sort(len(rows) - 1 - np.unique(rows.fingerprint[::-1], return_index=True)[1])]
-        self._state.witnesses[signal.name] = rows[np.arange(len(rows))[-_WITNESSES:]]
+        self._state.witnesses[key] = rows[np.arange(len(rows))[-_WITNESSES:]]
 
-    def _start(self, evidence: Evidence, witnesses: Observations) -> list[IncidentEvent]:
-        """Open an incident, or let an open one go on under a signal that describes it better."""
-        state, signal = self._state, evidence.signal
-        assert state.usual is not None
-        kin = next((one for one in state.incidents if BY_NAME[one.signal].family == signal.family), None)
-        if kin and SIGNALS.index(BY_NAME[kin.signal]) <= SIGNALS.index(signal):
+    def _start(self, judge: Judge, evidence: Evidence, scene: Scene, witnesses: Observations) -> list[IncidentEvent]:
+        """Open an incident, or let an open one go on: under a signal that describes it better, or in more segments."""
+        state, signal, scope = self._state, evidence.signal, evidence.scope
+        family = (one for one in state.incidents if BY_NAME[one.signal].family == signal.family)
+        kin = next((one for one in family if one.scope == scope or not (one.scope.is_new or scope.is_new)), None)
+        if kin and kin.scope == scope and SIGNALS.index(BY_NAME[kin.signal]) <= SIGNALS.index(signal):
             return []
+        if scope.is_new and sum(one.scope.is_new for one in state.incidents) >= _MOST_NEWCOMER_NOTICES:
+            return []
+        if kin and kin.scope != scope:
+            state.incidents = [one for one in state.incidents if one is not kin]
+            wider = Scope(scope.segments and (*scope.segments, *kin.scope.segments))
+            evidence = (scene := judge.scene(len(evidence.held))).weigh(SIGNALS.index(signal), wider)
         identity = self._baseline, signal.name, state.rows, witnesses.source[0].item(), witnesses.position[0].item()
         id_ = xxhash.xxh3_64_hexdigest(repr(identity).encode())[:12]
-        incident = life.begun(id_, evidence, state, self._clock.now)
-        incident.detail = reports.detail_of(signal, witnesses, state.usual.norms)
-        incident.explains = diagnosis.explains_surges(signal, witnesses)
+        incident = life.begun(id_, evidence, state, scene.rows, self._clock.now)
+        incident.detail = reports.detail_of(signal, witnesses, judge.usual.norms)
+        incident.explains = _explains(evidence, witnesses)
         if kin:
             incident = life.continued(kin, incident)
         state.incidents = [*(one for one in state.incidents if one is not kin), incident]
         if life.pages(incident, self._clock, self._settings.min_share):
             incident.severity = "page"
-        return [self._report("textdrift.incident.updated" if kin else "textdrift.incident.started", incident)]
+        return [self._report(judge, "textdrift.incident.updated" if kin else "textdrift.incident.started", incident)]
 
-    def _follow(self, incident: ShapeIncident, step: Observations) -> IncidentEvent | None:
+    def _follow(self, judge: Judge, incident: ShapeIncident, scene: Scene, step: Observations) -> IncidentEvent | None:
         """Count a step. Report the incident if it has ended, has risen to a page, or has doubled."""
-        state, signal = self._state, BY_NAME[incident.signal]
-        assert state.usual is not None
-        measured = is_measured(step.shape)
-        held = signal.holds(flags_of(step.shape, state.usual.norms), measured)
-        texts = int(np.count_nonzero(held))
-        incident.texts += texts
-        incident.counts = [
-            *incident.counts[1 - _RECENT_ROWS // STEP :],
-            (texts, int(np.count_nonzero(measured | held))),
-        ]
+        signal = BY_NAME[incident.signal]
+        held, eligible = scene.texts(signal, scene.counted(incident))
+        life.count(incident, int(np.count_nonzero(held[-STEP:])), int(np.count_nonzero(eligible[-STEP:])))
+        if self._has_segments() and not incident.scope.segments:
+            incident.usual_share, incident.limit = scene.usual_of_late(SIGNALS.index(signal), eligible, PERIOD)
         if reason := life.ending(incident, self._clock):
+            if reason == "usual":
+                self._state.incidents = [one for one in self._state.incidents if one is not incident]
+                judge.accept(incident)
             return self._end(incident, reason)
         rose = incident.severity == "notice" and life.pages(incident, self._clock, self._settings.min_share)
         if not rose and incident.texts < 2 * incident.reported_texts:
             return None
         if rose:
             incident.severity = "page"
-        self._add_witnesses(signal, step[held])
-        return self._report("textdrift.incident.updated", incident)
+        self._add_witnesses(signal, incident.scope, step[held[-STEP:]])
+        return self._report(judge, "textdrift.incident.updated", incident)
 
-    def _report(self, type_: IncidentEventType, incident: ShapeIncident) -> IncidentEvent:
+    def _report(self, judge: Judge, type_: IncidentEventType, incident: ShapeIncident) -> IncidentEvent:
         incident.reported_texts = incident.texts
-        incident.segments = reports.segments_of(incident, self._state)
-        if witnesses := self._state.witnesses.get(incident.signal):
+        scene = judge.scene(SEGMENT_EVIDENCE_ROWS if incident.scope.segments else EVIDENCE_ROWS)
+        incident.segments = reports.segments_of(incident, scene, self._state.rows - incident.onset.row)
+        if witnesses := self._state.witnesses.get(_key(incident.signal, incident.scope)):
             incident.examples = reports.examples_of(incident, witnesses, self._settings.masking, self._vocabulary)
         return self._event(type_, incident)
 
@@ -297,19 +273,20 @@ class ShapeTracker:
         state = self._state
         state.incidents = [one for one in state.incidents if one is not incident]
         state.evidence_from = max(state.rows - life.QUIET_ROWS // 2, state.evidence_from)
-        state.witnesses.pop(incident.signal, None)
-        if reason == "usual" and state.usual:
-            self._start_afresh(usual.relearnt(state.usual, state.recent.shape, self._open_signals()))
+        state.witnesses.pop(_key(incident.signal, incident.scope), None)
         return self._event("textdrift.incident.ended", incident, reason)
 
     def _event(self, type_: IncidentEventType, incident: ShapeIncident, reason: Reason | None = None) -> IncidentEvent:
-        return reports.event(type_, incident, self._state, self._baseline, reason)
+        recent = self._recent.latest(SEGMENT_EVIDENCE_ROWS)
+        return reports.event(type_, incident, self._state, recent, self._baseline, reason)
 
 
-def _light(rows: Observations) -> RecentShapes:
-    message, conversation = rows.fingerprint.astype(np.uint32), rows.conversation.astype(np.uint32)
-    return RecentShapes(rows.shape, message, conversation, rows.time, rows.segment)
+def _key(signal: str, scope: Scope) -> str:
+    """Of its witnesses."""
+    return f"{signal} {scope.segments[0]}" if scope.segments else signal
 
 
-def _between(recent: RecentShapes, start: int, end: int) -> RecentShapes:
-    return RecentShapes(*(column[start:end] for column in astuple(recent)))
+def _explains(evidence: Evidence, witnesses: Observations) -> bool:
+    """Within a segment, only a plain fault holds back surges: other segments may have the same shape as usual."""
+    signal = evidence.signal
+    return not (evidence.scope.segments and signal.marks_tenants) and subjects.explains_surges(signal, witnesses)

@@ -2,11 +2,13 @@
 
 from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._arrays import look_up
 from . import refusals
 from .languages import FUNCTION_WORDS
 
@@ -18,11 +20,15 @@ _CUES = {
     PASSWORD: "password passwd pwd",
     CODE: "passcode pin cvv cvc otp secret",
     NO_ENDING: "the a an my your our their its and or but of if because than very whose with from into "
+    "at as are will would could should by he she they we these those between while who "
     "was were has had which when les une des los las der und ein eine",
     ENDING: "it me up on in is do go no so ok us be am pm hi tv id ya pc ai",
 }
-_KEY_BYTES = 8  # a word is known by its first eight letters
-_KEY_MASKS = np.array([2 ** (8 * size) - 1 for size in range(_KEY_BYTES + 1)], np.uint64)
+STUBS_FILE = Path(__file__).with_name("stubs.txt")
+"""Beginnings of words, such as "parc". `benchmarks/tuning/stubs.py` writes it."""
+LONGEST_UNLISTED_STUB = 2
+KEY_BYTES = 8  # a word is known by its first eight letters
+_KEY_MASKS = np.array([2 ** (8 * size) - 1 for size in range(KEY_BYTES + 1)], np.uint64)
 _SLOT_BITS = 18  # one multiplier in five then gives the thousand listed words a slot each
 _GOLDEN = 0x9E3779B97F4A7C15
 _FOLDED = bytes(ord(letter.lower()) if letter.isalnum() else 0 for letter in map(chr, range(256)))
@@ -37,10 +43,11 @@ class _Lexicon(NamedTuple):
     cues: NDArray[np.uint8]
     votes: NDArray[np.uint64]
     """A byte for each language, so that one addition counts for eight."""
+    stubs: NDArray[np.uint64]
 
 
 def _key(word: str) -> int:
-    return int.from_bytes(word.encode("latin-1")[:_KEY_BYTES], "little")
+    return int.from_bytes(word.encode("latin-1")[:KEY_BYTES], "little")
 
 
 def _slots(keys: NDArray[np.uint64], multiplier: np.uint64) -> NDArray[np.int64]:
@@ -61,7 +68,8 @@ def _lexicon() -> _Lexicon:
     multiplier = next(one for one in multipliers if len(np.unique(_slots(keys, one))) == len(keys))
     entry_in_slot = np.zeros(2**_SLOT_BITS, np.uint16)
     entry_in_slot[_slots(keys, multiplier)] = np.arange(len(keys))
-    return _Lexicon(multiplier, entry_in_slot, keys, cues, votes.view(np.uint64))
+    stubs = np.sort(np.array(STUBS_FILE.read_bytes().split(), f"S{KEY_BYTES}").view("<u8"))
+    return _Lexicon(multiplier, entry_in_slot, keys, cues, votes.view(np.uint64), stubs)
 
 
 class Words:
@@ -69,12 +77,12 @@ class Words:
 
     def __init__(self, joined: bytes, starts: NDArray[np.intp]) -> None:
         lexicon = _lexicon()
-        folded = (joined + b"\0" + b"0" + bytes(_KEY_BYTES)).translate(_FOLDED)  # one more word ends the last text
+        folded = (joined + b"\0" + b"0" + bytes(KEY_BYTES)).translate(_FOLDED)  # one more word ends the last text
         in_word = np.frombuffer(folded, np.uint8) != 0
         edges = np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
         self.starts, self.ends = edges[::2], edges[1::2]
         self.sizes = self.ends - self.starts
-        eight_bytes = np.ndarray(len(folded) - _KEY_BYTES + 1, "<u8", folded, strides=(1,))
+        eight_bytes = np.ndarray(len(folded) - KEY_BYTES + 1, "<u8", folded, strides=(1,))
         self._keys = keys = eight_bytes[self.starts] & _KEY_MASKS.take(self.sizes, mode="clip")
         entries = lexicon.entry_in_slot.take(_slots(keys, lexicon.multiplier)).astype(np.intp)
         self._entries = entries * (lexicon.keys.take(entries) == keys)
@@ -104,11 +112,12 @@ class Words:
         rows = self._firsts.searchsorted(np.flatnonzero(is_same), side="right") - 1
         return np.bincount(rows, minlength=len(places)) > 1
 
-    def end_badly(self) -> NDArray[np.bool_]:
-        """Which texts' last word ends no sentence, or is a stub of one or two letters."""
-        last = self._firsts + self._counts - 1
-        is_stub = (self.sizes[last] <= 2) & (self.cues[last] & ENDING == 0)
-        badly: NDArray[np.bool_] = (is_stub | (self.cues[last] & NO_ENDING > 0)) & (self._counts > 1)
+    def end_badly(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Whether each of these texts' last word ends no sentence, or is only the stub of a word."""
+        last = (self._firsts + self._counts - 1)[rows]
+        is_stub = (self.sizes[last] <= LONGEST_UNLISTED_STUB) & (self.cues[last] & ENDING == 0)
+        is_stub |= look_up(_lexicon().stubs, self._keys[last])[1]
+        badly: NDArray[np.bool_] = (is_stub | (self.cues[last] & NO_ENDING > 0)) & (self._counts[rows] > 1)
         return badly
 
     def votes(self) -> NDArray[np.uint8]:

@@ -22,6 +22,20 @@ class Norms(Struct, frozen=True):
     """All that are not rare."""
     cut: int = 0
     """The length at which texts are being cut off; 0 if there is none."""
+    usual_cuts: tuple[int, ...] = ()
+    """The lengths at which texts have always been cut off."""
+
+
+class SegmentShapes(Struct, frozen=True):
+    """A row for each of the largest segments, and for the rest of each field, in the order of their ids."""
+
+    ids: NDArray[np.int64]
+    counts: NDArray[np.float32]
+    """For each flag, the earlier texts that had it."""
+    totals: NDArray[np.float32]
+    """And those that could have."""
+    sums: NDArray[np.float32]
+    """The CUSUM of each signal."""
 
 
 class Usual(Struct, frozen=True):
@@ -35,6 +49,7 @@ class Usual(Struct, frozen=True):
     """Of the shares from one period to the next, beyond what chance gives."""
     cut_shares: dict[int, float]
     """For each length at which many texts end unfinished, the share of the texts that do."""
+    segments: SegmentShapes | None = None
 
 
 class RecentShapes(Struct, frozen=True):
@@ -45,11 +60,27 @@ class RecentShapes(Struct, frozen=True):
     conversation: NDArray[np.uint32]
     time: NDArray[np.int64]
     segment: NDArray[np.object_]
+    sketch: NDArray[np.uint8]
+    """The signs of a text's vector, as bits."""
+
+
+class Scope(Struct, frozen=True):
+    """The texts among which a share is taken: those of some segments, or all."""
+
+    segments: tuple[int, ...] = ()
+    is_new: bool = False
+    """Whether it is one segment without a past."""
+
+
+class Suspect(Struct, frozen=True):
+    signal: str
+    scope: Scope
 
 
 class ShapeIncident(Struct):
     id: str
     signal: str
+    scope: Scope
     usual_share: float
     limit: float
     """The highest share that would still be usual."""
@@ -60,7 +91,11 @@ class ShapeIncident(Struct):
     last_active: Instant
     texts: int
     counts: list[tuple[int, int]]
-    """Its texts, and all texts, in each of the latest steps."""
+    """Its texts, and all texts of its scope, in each of the latest steps."""
+    quiet_texts: int
+    """So many texts of its scope held 20 of its own at first. It has not faded before as many are usual."""
+    of_traffic: float = 1.0
+    """Its scope's share of the traffic."""
     detail: str = ""
     """The language or the length that its summary names."""
     explains: bool = False
@@ -90,6 +125,10 @@ class ShapeState(Struct):
     """The rows whose times the clock has read."""
     witnesses: dict[str, Observations] = {}
     """The latest texts of each signal that is suspected or has an incident."""
+    suspects: list[Suspect] = []
+    """The signals that are suspected within a segment."""
+    accepted: dict[int, int] = {}
+    """Segments whose form has lately changed for good, each with the row before which its texts teach nothing."""
     incidents: list[ShapeIncident] = []
     suspected: int = 0
     """The flags that may soon have an incident which explains surges."""

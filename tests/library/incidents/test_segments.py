@@ -113,3 +113,17 @@ def test_only_segments_that_are_surely_commoner_stand_out():
     traffic = keys(tenant=["a"] * 10 + ["b"] * 90, locale=["en", "fr"] * 50).tolist()
     assert standing_out(traffic[:16], traffic) == (SegmentShare("tenant", "a", 0.625, 0.1),)
     assert standing_out(traffic[::3], traffic) == standing_out([""] * 9, traffic) == ()
+
+
+def test_the_values_beyond_the_largest_are_followed_as_one():
+    rng, count = np.random.default_rng(0), 46_000
+    is_small = rng.random(count) < 0.06
+    tenant = np.where(is_small, rng.integers(MOST_VALUES, 9_000, count), rng.integers(MOST_VALUES, size=count))
+    subject = np.where(is_small, np.where((np.arange(count) >= 42_000) & (rng.random(count) < 0.3), 0, 1), 0)
+    (started,) = of_type(events_of(traffic(tenant, subject)), "started")
+    assert (started.name, started.seen > 42_000) == (SUBJECTS[0], True)
+
+
+def test_a_whole_number_is_one_value_in_any_type():
+    assert len(set(keys(tenant=[7, 7.0, "7", np.int64(7), " 7"]))) == 1
+    assert keys(tenant=[["a"], None, float("nan")]).tolist() == [keys(tenant=["['a']"])[0], "", ""]

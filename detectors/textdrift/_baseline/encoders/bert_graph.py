@@ -49,7 +49,7 @@ class _Graph:
         return output
 
     def products(self, x: str, *layers: str) -> list[str]:
-        """Multiply `x` by each layer's matrix. The bias is left to the fused operator that follows."""
+        """Multiply `x` by each layer's matrix. The bias is left to the operator that follows."""
         matrices = [self.weight(f"{layer}.weight").T for layer in layers]
         if not self.rough:
             return [self.add("MatMul", x, matrix) for matrix in matrices]
@@ -57,7 +57,7 @@ class _Graph:
         bottom = self.add("ReduceMin", x, axes=[-1])
         peak = self.add("Max", top, self.add("Neg", bottom), np.float32(1e-6))
         step, zero = np.float32(1 / 127), np.uint8(128)
-        quantised = self.add("QuantizeLinear", self.add("Div", x, peak), step, zero)
+        quantised = self.add("QuantizeLinear", self.add("Mul", x, self.add("Reciprocal", peak)), step, zero)
         results = []
         for matrix in matrices:
             scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / np.float32(_WEIGHT_PEAK)
@@ -66,10 +66,16 @@ class _Graph:
             results.append(self.add("Mul", product, peak))
         return results
 
+    def normalised(self, x: str, block: str) -> str:
+        parameters = [self.weight(f"{block}.LayerNorm.{name}") for name in ("weight", "bias")]
+        return self.add("LayerNormalization", x, *parameters, epsilon=self.epsilon)
+
     def residual(self, x: str, skip: str, block: str) -> str:
-        parameters = [self.weight(f"{block}.{name}") for name in ("LayerNorm.weight", "LayerNorm.bias", "dense.bias")]
+        """ONNX Runtime's fused `SkipLayerNormalization` takes several times as long as these three steps."""
         (product,) = self.products(x, f"{block}.dense")
-        return self.add("SkipLayerNormalization", product, skip, *parameters, epsilon=self.epsilon, domain=_RUNTIME)
+        return self.normalised(
+            self.add("Add", self.add("Add", product, self.weight(f"{block}.dense.bias")), skip), block
+        )
 
 
 def build(config: dict[str, Any], weight: Callable[[str], NDArray[np.float32]], rough: bool) -> bytes:
@@ -78,15 +84,8 @@ def build(config: dict[str, Any], weight: Callable[[str], NDArray[np.float32]], 
     length = graph.add("Shape", "input_ids", start=1)
     positions = weight("embeddings.position_embeddings.weight") + weight("embeddings.token_type_embeddings.weight")[0]
     words = graph.add("Gather", weight("embeddings.word_embeddings.weight").astype(np.float16), "input_ids")
-    x = graph.add(
-        "LayerNormalization",
-        graph.add(
-            "Add", graph.add("Cast", words, to=TensorProto.FLOAT), graph.add("Slice", positions, np.array([0]), length)
-        ),
-        weight("embeddings.LayerNorm.weight"),
-        weight("embeddings.LayerNorm.bias"),
-        epsilon=graph.epsilon,
-    )
+    x = graph.add("Cast", words, to=TensorProto.FLOAT)
+    x = graph.normalised(graph.add("Add", x, graph.add("Slice", positions, np.array([0]), length)), "embeddings")
     for index in range(config["num_hidden_layers"]):
         layer = f"encoder.layer.{index}"
         parts = [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]

@@ -17,6 +17,9 @@ NEAR = ("banking", "CLINC", "Sports", "World")
 FAR = ("+fashion", "+restaurant")
 ALL = (*NEWS, "banking", "CLINC", *FAR)
 """The tasks that the detectors are tuned on, in splits below 100."""
+DEMO = "demo"
+"""The corpus of `textdrift demo`, on which they are tuned too: it is small, and its new subjects have new words."""
+_DEMO_CORPUS = Path(__file__).resolve().parents[1] / "stream_monitor" / "demo" / "corpus"
 
 _SECTIONS = (
     *("Books", "Business Day", "Climate", "Fashion & Style", "Food", "Health", "Movies", "Obituaries"),
@@ -59,6 +62,10 @@ def rows(name: str) -> list[Row]:
     path = DATA / f"{name}.jsonl"
     if not path.is_file():
         raise SystemExit(f"{path} is missing; docs/benchmarks.md lists the data sets")
+    return _read(path)
+
+
+def _read(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
@@ -75,6 +82,8 @@ class Task:
 
 def _divide(name: str, rng: np.random.Generator) -> tuple[list[Row], list[Row]]:
     """Return the known rows and the new ones."""
+    if name == DEMO:
+        return _read(_DEMO_CORPUS / "normal.jsonl"), _read(_DEMO_CORPUS / "drift.jsonl")
     if name in FAR:
         return rows("insurance_reviews"), rows(f"{name[1:]}_reviews")
     data, field, new, among = (_TUNED | _UNTUNED)[name]

@@ -10,9 +10,9 @@ import argparse
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
+from functools import cache
 from itertools import product
 
-import msgspec
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
@@ -20,9 +20,10 @@ from textdrift import Baseline, Recipe
 from textdrift._arrays import unit_rows
 from textdrift._baseline import grouping
 from textdrift._baseline import tuning as tunings
-from textdrift._baseline.detectors import entropy, kernel
 from textdrift._baseline.detectors.base import Features, Training
 from textdrift._baseline.detectors.catalogue import CATALOGUE
+from textdrift._baseline.detectors.kernel import Kernel
+from textdrift._baseline.encoders.encoded import Encoded
 from textdrift._baseline.encoders.hub import ENGLISH, ModelFiles
 from textdrift._baseline.encoders.teaching import embed_reference
 from textdrift._baseline.recipe import DEFAULT_DETECTORS, STATIC, make_plan
@@ -35,29 +36,37 @@ from .. import memo, tasks
 from ..table import table
 
 TESTED = 2_000
+UNRELATED = ("restaurant_reviews", "fashion_reviews")
+"""Short texts and long ones, so that length alone tells nothing."""
+UNRELATED_WEIGHT = 0.2
+"""Of the AUROC on texts from another data set, so that sharper eyes for a near subject cost none for a far one."""
 STEP = 1.7
 LEAST_GAIN = 0.0002
 """Of the mean AUROC. A smaller one is as likely to be the luck of these splits."""
 
-ENCODER = ("vocabulary_weight", "half_weight_frequency", "centring", "map_ridge", "table_ridge", "encoder_share")
+PRIOR = ("vocabulary_weight", "half_weight_frequency", "centring")
+ENCODER = (*PRIOR, "map_ridge", "table_ridge")
 SYNTACTIC = (
     *("function_frequency", "reference_share", "count_weight", "added_count", "added_expectation", "ratio_floor"),
     *("neutral_words", "shortness_deviations"),
 )
-VOTING = ("cluster_vote", "wide_vote", "probability_floor")
-FUSION = ("syntactic_weight", "vae_weight", "neighbours_weight")
-SHARED = (*ENCODER, "clusters", "sharpness", "ridge", "latent", *SYNTACTIC)
+GROUPS = ("clusters", "fine_clusters")
+KERNEL = ("encoder_share", "stretch", "left_out_weight", "sharpness")
+NEIGHBOURS = ("density_weight", "focus_weight", "focus_discount")
+FUSION = ("syntactic_weight", "vae_weight", "entropy_weight")
+SHARED = (*ENCODER, "latent", *SYNTACTIC)
 OWN = {
-    "UNLABELLED": (*VOTING, *FUSION),
-    "LABELLED": (*VOTING, *FUSION),
-    "BROAD": (*VOTING, "class_size_for_full_ridge", "wide_power", "rival", *FUSION),
+    "UNLABELLED": (*NEIGHBOURS, *FUSION, *KERNEL, *GROUPS),
+    "FINE": (*NEIGHBOURS, *FUSION, *KERNEL, "ridge", "evenness"),
+    "BROAD": (*NEIGHBOURS, *FUSION, *KERNEL, "rival", "ridge"),
 }
-SHARES = ("centring", "encoder_share", "reference_share", "rival")
+SHARES = ("centring", "encoder_share", "reference_share", "rival", "focus_discount")
+PLACING = (*ENCODER, *GROUPS, *KERNEL, "prototypes", "dimensions")
 READS = {
     "syntactic": ("vocabulary_weight", "clusters", *SYNTACTIC, "rival"),
-    "vae": (*ENCODER, "latent"),
-    "entropy": (*ENCODER, "clusters", "sharpness", "ridge", "class_size_for_full_ridge", "wide_power"),
-    "neighbours": (*ENCODER, "clusters", "sharpness"),
+    "vae": (*ENCODER, "encoder_share", "latent"),
+    "entropy": (*PLACING, "ridge", "evenness"),
+    "neighbours": (*PLACING, *NEIGHBOURS),
 }
 
 
@@ -65,13 +74,14 @@ class Case:
     """One task, for which one model is fitted on the whole reference. Each step is redone only if its numbers move."""
 
     def __init__(self, name: str, split: int, size: int, labelled: bool, encoder: str = STATIC) -> None:
-        self.task = tasks.task(name, split, size, most=TESTED)
-        self.labels = number(self.task.labels) if labelled else np.full(size, -1)
-        self.is_new = np.arange(len(self.task.same + self.task.new)) >= len(self.task.same)
+        self.task = task = tasks.task(name, split, size, most=TESTED)
+        self.labels = number(task.labels) if labelled else np.full(size, -1)
+        unrelated = [row["text"] for data in UNRELATED for row in tasks.rows(data)[: TESTED // 8]]
+        self.kind = np.repeat(["same", "new", "unrelated"], [len(task.same), len(task.new), len(unrelated)])
         self.weight = 0.5 if name in tasks.NEWS else 1.0  # four tasks share that data set
-        self.plan, self.files = make_plan(None, encoder, Recipe(), labelled, False), ModelFiles(ENGLISH)
-        self.lexer = Lexer(self.files.tokenizer_json)
-        self.tested, self.is_word = self.lexer(self.task.same + self.task.new), self.lexer.word_tokens()
+        self.plan = make_plan(None, encoder, Recipe(), labelled, False)
+        self.files, self.lexer = _teacher()
+        self.tested = self.lexer(task.same + task.new + unrelated)
         self.kept: dict[str, dict[tuple, object]] = {}
 
     def step(self, name: str, tuning: Tuning, reads: Iterable[str], compute: Callable):
@@ -85,111 +95,117 @@ class Case:
     def embedded(self, tuning: Tuning):
         texts, no_keys = self.task.reference, np.full(len(self.labels), -1)
         arguments = self.files, self.lexer, texts, no_keys, {"en": 1.0}, self.plan, silent
-        return self.step("embedded", tuning, ["vocabulary_weight"], lambda _: embed_reference(*arguments, tuning))
+        return self.step("embedded", tuning, PRIOR, lambda _: embed_reference(*arguments, tuning))
 
-    def _groupings(self, tuning: Tuning):
-        embedding = self.embedded(tuning).embedding
-        return grouping.group(embedding, self.labels, tuning.clusters, np.random.default_rng(0))[0]
+    def _grouping(self, tuning: Tuning):
+        return grouping.group(self.embedded(tuning).embedding, self.labels, tuning, np.random.default_rng(0))
 
-    def _embeddings(self, tuning: Tuning):
-        embedded, rows = self.embedded(tuning), np.arange(len(self.labels))
-        encoder = embedded.fit_encoder(rows, tuning)
-        taught = embedded.to_learn_from(encoder, rows, tuning)
-        fitted = kernel.Kernel.fit(taught, embedded.encoder is None, tuning.sharpness, np.random.default_rng(0))
-        return taught, encoder(self.tested), fitted
+    def _encoder(self, tuning: Tuning):
+        encoder = self.embedded(tuning).fit_encoder(np.arange(len(self.labels)), tuning)
+        return encoder, encoder.encode(self.tested)
+
+    def _placed(self, tuning: Tuning):
+        """Return the topics, and the features of the reference and of the tested texts."""
+        embedded, (encoder, tested) = self.embedded(tuning), self.step("encoder", tuning, ENCODER, self._encoder)
+        topics, fine, _ = self.step("grouping", tuning, ["vocabulary_weight", *GROUPS], self._grouping)
+        taught = embedded.to_learn_from(encoder, np.arange(len(self.labels)), tuning)
+        kernel = Kernel.fit(taught.embedding, fine, tuning, np.random.default_rng(0))
+        return topics, Features([], embedded.tokens, taught, kernel), Features([], self.tested, tested, kernel)
 
     def fitted(self, name: str, tuning: Tuning):
         """Return the detector, and the tested texts' features."""
+        topics, taught, tested = self.step("placed", tuning, PLACING, self._placed)
         embedded = self.embedded(tuning)
-        taught, tested, placed = self.step("embeddings", tuning, ENCODER, self._embeddings)
-        sharpened = replace(placed, sharpness=tuning.sharpness)
-        groupings = self.step("groupings", tuning, ["vocabulary_weight", "clusters"], self._groupings)
-        features = Features([], embedded.tokens, taught, sharpened)
-        training = Training(features, groupings, tuning, embedded.language, self.is_word, [], Recipe(), None, silent)
-        fitted = self.step(name, tuning, READS[name], lambda _: CATALOGUE[name].detector.fit(training))
-        if name == "entropy":  # voting comes after the costly regressions
-            voting = {"votes": entropy.votes(tuning), "floor": tuning.probability_floor}
-            fitted = entropy.Entropy(msgspec.structs.replace(fitted.state, **voting))
-        return fitted, Features([], self.tested, tested, sharpened)
+        training = Training(taught, topics, tuning, embedded.language, embedded.is_word, [], Recipe(), None, silent)
+        return CATALOGUE[name].detector.fit(training), tested
 
-    def auroc(self, tuning: Tuning) -> float:
+    def auroc(self, tuning: Tuning, against: str = "new") -> float:
         def raw_scores(name: str) -> np.ndarray:
             detector, features = self.fitted(name, tuning)
             return detector(features)
 
-        fused = 0
+        fused, is_same = 0, self.kind == "same"
         for name in DEFAULT_DETECTORS:
-            reads = READS[name] + (VOTING if name == "entropy" else ())
-            raw = self.step(f"scores of {name}", tuning, reads, lambda _, name=name: raw_scores(name))
-            fused += tuning.fusion_weight(name) * raw / raw[~self.is_new].std()
-        return roc_auc_score(self.is_new, fused)
+            raw = self.step(name, tuning, READS[name], lambda _, name=name: raw_scores(name))
+            fused += tuning.fusion_weight(name) * raw / raw[is_same].std()
+        compared = is_same | (self.kind == against)
+        return roc_auc_score(~is_same[compared], fused[compared])
+
+    def merit(self, tuning: Tuning) -> float:
+        return (1 - UNRELATED_WEIGHT) * self.auroc(tuning) + UNRELATED_WEIGHT * self.auroc(tuning, "unrelated")
 
 
-def _labelled_cases() -> list[Case]:
-    return [Case(name, 0, 6_000, labelled=True) for name in (*tasks.NEWS, "banking", "CLINC")]
+@cache
+def _teacher() -> tuple[ModelFiles, Lexer]:
+    files = ModelFiles(ENGLISH)
+    return files, Lexer(files.tokenizer_json)
+
+
+def _cases() -> dict[str, list[Case]]:
+    unlabelled = [(name, 1, 4_000) for name in tasks.ALL if name not in tasks.FAR] + [(tasks.DEMO, 1, 1_000)]
+    fine = [(name, *split) for name in ("banking", "CLINC") for split in ((0, 6_000), (1, 2_000))]
+    return {
+        "UNLABELLED": [Case(*task, labelled=False) for task in unlabelled],
+        "FINE": [Case(*task, labelled=True) for task in (*fine, (tasks.DEMO, 0, 1_000))],
+        "BROAD": [Case(name, 0, 6_000, labelled=True) for name in tasks.NEWS],
+    }
 
 
 def _moved(field: str, value: float, factor: float) -> float:
     """A share moves by its odds. Values keep two digits."""
     moved = value * factor / (1 - value + value * factor) if field in SHARES else value * factor
-    return round(moved) if field in ("clusters", "latent") else float(f"{moved:.2g}")
+    return round(moved) if field in (*GROUPS, "latent") else float(f"{moved:.2g}")
 
 
 def search(options: argparse.Namespace) -> None:
-    cases = {
-        "UNLABELLED": [Case(name, 1, 3_000, labelled=False) for name in tasks.ALL if name != "+fashion"],
-        "LABELLED": _labelled_cases(),
-        "BROAD": [Case(name, 0, 6_000, labelled=True, encoder=ENGLISH) for name in tasks.NEWS],
-    }
+    cases = _cases()
     best = {kind: getattr(tunings, kind) for kind in cases}
 
-    def mean_auroc(candidate: dict[str, Tuning]) -> float:
-        pairs = [(case.auroc(tuning), case.weight) for kind, tuning in candidate.items() for case in cases[kind]]
-        areas, weights = zip(*pairs, strict=True)
-        return float(np.average(areas, weights=weights))
+    def mean_merit(candidate: dict[str, Tuning]) -> float:
+        pairs = [(case.merit(tuning), case.weight) for kind, tuning in candidate.items() for case in cases[kind]]
+        merits, weights = zip(*pairs, strict=True)
+        return float(np.average(merits, weights=weights))
 
     def climb(field: str, kinds: list[str]) -> None:
-        reached = mean_auroc({kind: best[kind] for kind in kinds})
+        reached = mean_merit({kind: best[kind] for kind in kinds})
         start = getattr(best[kinds[0]], field)
         for factor in (STEP, 1 / STEP):
             while True:
                 value = _moved(field, getattr(best[kinds[0]], field), factor)
                 candidate = {kind: replace(best[kind], **{field: value}) for kind in kinds}
-                if (area := mean_auroc(candidate)) < reached + LEAST_GAIN:
+                if (merit := mean_merit(candidate)) < reached + LEAST_GAIN:
                     break
                 best.update(candidate)
-                reached = area
+                reached = merit
             if getattr(best[kinds[0]], field) != start:
                 break
         print(f"{'+'.join(kinds)}: {field} {start} -> {getattr(best[kinds[0]], field)}, {reached:.4f}", flush=True)
 
-    jobs = [(field, ["UNLABELLED", "LABELLED"]) for field in SHARED]
-    jobs += [(field, [kind]) for kind, fields in OWN.items() for field in fields]
+    jobs = [(field, list(cases)) for field in SHARED]
+    # The weights are cheap to move, and depend on all the rest, so they are fitted again at the end.
+    jobs += [(field, [kind]) for kind, fields in OWN.items() for field in (*fields, *NEIGHBOURS, *FUSION)]
     for field, kinds in jobs:
         if not {field, *kinds} & set(options.skip):
             climb(field, kinds)
-        if field in SHARED:
-            best["BROAD"] = replace(best["BROAD"], **{field: getattr(best["UNLABELLED"], field)})
     values = {kind: asdict(tuning) for kind, tuning in best.items()}
-    table("Fitted", ["", *values], [[field, *(row[field] for row in values.values())] for field in values["LABELLED"]])
+    table("Fitted", ["", *values], [[field, *(row[field] for row in values.values())] for field in values["FINE"]])
+    for kind, tuning in best.items():
+        print(kind, *(f"{case.auroc(tuning):.3f}" for case in cases[kind]))
 
 
 def sizes(_options: argparse.Namespace) -> None:
-    cases, rows = _labelled_cases(), []
-    for kernel.PROTOTYPES, kernel.DIMENSIONS in [*product([1_024], [96, 128, 160, 256]), (512, 256), (2_048, 128)]:
-        for case in cases:
-            case.kept = {name: case.kept[name] for name in ("embedded", "groupings") if name in case.kept}
-        areas = [case.auroc(tunings.LABELLED) for case in cases]
-        detector, features = cases[-2].fitted("entropy", tunings.LABELLED)
+    cases, rows = _cases(), []
+    for prototypes, dimensions in [*product([1_024], [48, 64, 96, 128]), (512, 96), (2_048, 64)]:
+        sized = {kind: replace(getattr(tunings, kind), prototypes=prototypes, dimensions=dimensions) for kind in cases}
+        areas = [np.mean([case.auroc(sized[kind]) for case in cases[kind]]) for kind in cases]
+        detector, features = cases["FINE"][0].fitted("entropy", sized["FINE"])
         seconds = []
         for chunk in np.array_split(features.embedding[:3_584], 7) * 5:
             started = time.process_time()
-            detector(replace(features, embedding=chunk))
+            detector(replace(features, encoded=Encoded.of_directions(chunk)))
             seconds.append((time.process_time() - started) / len(chunk))
-        figures = [f"{area:.3f}" for area in areas] + [f"{np.mean(areas):.4f}", f"{1e6 * min(seconds):.1f}"]
-        rows.append([kernel.PROTOTYPES, kernel.DIMENSIONS, *figures])
-    header = ["Prototypes", "Dimensions", *tasks.NEWS, "banking", "CLINC", "Mean", "`entropy` on banking, µs a text"]
-    table("The kernel's size", header, rows)
+        rows.append([prototypes, dimensions, *(f"{area:.4f}" for area in areas), f"{1e6 * min(seconds):.1f}"])
+    table("The kernel's size", ["Prototypes", "Dimensions", *cases, "`entropy` on banking, µs a text"], rows)
 
 
 def skill(_options: argparse.Namespace) -> None:
@@ -224,7 +240,7 @@ def main() -> None:
     commands = {command.__name__: command for command in (search, check, sizes, skill)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=commands)
-    parser.add_argument("--skip", nargs="*", default=["sharpness"], help="search: numbers or tunings to leave alone")
+    parser.add_argument("--skip", nargs="*", default=["clusters"], help="search: numbers or tunings to leave alone")
     parser.add_argument("--splits", type=int, default=2, help="check: how many, from split 100 on")
     parser.add_argument("--without-labels", action="store_true", help="check: fit on the texts alone")
     options = parser.parse_args()

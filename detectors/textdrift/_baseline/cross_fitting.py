@@ -19,6 +19,7 @@ from .._progress import Progress
 from .detectors.base import Detector, Features, Training
 from .detectors.catalogue import CATALOGUE, FOLDS
 from .detectors.kernel import Kernel
+from .encoders.encoded import Encoded
 from .encoders.teaching import EmbeddedReference
 from .grouping import group
 from .model import Calibration, Model
@@ -77,13 +78,11 @@ class Trainer:
         self._texts = [message.text for message in messages]
         self._own_entropy = np.array([message.own_entropy for message in messages], np.float32)
         label_numbers = number(reference.column("label"))[distinct]
-        self.groupings, self.classes = group(embedded.embedding, label_numbers, UNLABELLED.clusters, rng)
-        self.labelled = self.classes > 0
-        self._is_static = embedded.encoder is None
-        self._tuning = tuning_for(self.classes, self._is_static)
+        self.grouping = group(embedded.embedding, label_numbers, UNLABELLED, rng)
+        self.labelled = self.grouping.classes > 0
+        self._tuning = tuning_for(self.grouping.classes, is_static=embedded.encoder is None)
         labels = [message.label for message in messages] if self.labelled else None
-        self._class_names = _class_names(self.groupings[0], labels)
-        self._is_word = embedded.lexer.word_tokens()
+        self._class_names = _class_names(self.grouping.topics, labels)
         self.folds, self.conversation_size = _assign_folds(number(reference.column("conversation"))[distinct], rng)
         self._shared: dict[tuple[str, int], Detector] = {}
 
@@ -95,14 +94,17 @@ class Trainer:
         """The rows that a detector with so many `folds` learns from, in the model that leaves out `fold`."""
         return np.flatnonzero(self.folds % folds != fold % folds)
 
-    def _training(self, rows: NDArray[np.intp], embedding: Floats, rng: np.random.Generator) -> Training:
-        kernel = Kernel.fit(embedding, self._is_static, self._tuning.sharpness, rng)
+    def _training(
+        self, embedded: EmbeddedReference, rows: NDArray[np.intp], encoded: Encoded, rng: np.random.Generator
+    ) -> Training:
+        topics, fine = (np.unique(groups[rows], return_inverse=True)[1] for groups in self.grouping[:2])
+        kernel = Kernel.fit(encoded.embedding, fine, self._tuning, rng)
         return Training(
-            features=Features([self._texts[row] for row in rows], self._embedded.tokens[rows], embedding, kernel),
-            groupings=[np.unique(grouping[rows], return_inverse=True)[1] for grouping in self.groupings],
+            features=Features([self._texts[row] for row in rows], embedded.tokens[rows], encoded, kernel),
+            topics=topics,
             tuning=self._tuning,
-            language=self._embedded.language,
-            is_word=self._is_word,
+            language=embedded.language,
+            is_word=embedded.is_word,
             class_names=[self._class_names[row] for row in rows],
             recipe=self._plan.recipe,
             rng=rng,
@@ -116,24 +118,28 @@ class Trainer:
             if (entry := CATALOGUE[name]).folds < FOLDS:
                 for fold in np.unique(self.folds % entry.folds).tolist():
                     rows = self._seen(fold, entry.folds)
-                    training = self._training(rows, self._embedded.embedding[rows], rng)
+                    training = self._training(
+                        self._embedded, rows, Encoded.of_directions(self._embedded.embedding[rows]), rng
+                    )
                     self._shared[name, fold] = entry.detector.fit(training)
 
-    def _score(self, model: Model, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
-        embedding, texts = self._embedded.embed(model.encoder, rows), [self._texts[row] for row in rows]
-        return embedding, model.raw_scores(texts, self._embedded.tokens[rows], embedding, self._own_entropy[rows])
+    def _score(self, embedded: EmbeddedReference, model: Model, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
+        encoded, texts = embedded.encode(model.encoder, rows), [self._texts[row] for row in rows]
+        return encoded.embedding, model.score(texts, embedded.tokens[rows], encoded, self._own_entropy[rows])
 
-    def _hold_out(self, fold: int, rng: np.random.Generator) -> tuple[Model, Floats, Floats]:
+    def _hold_out(
+        self, embedded: EmbeddedReference, fold: int, rng: np.random.Generator
+    ) -> tuple[Model, Floats, Floats]:
         """Return a model of the texts outside `fold`, and its embeddings and raw scores of those inside."""
         rows = self._seen(fold, FOLDS)
-        encoder = self._embedded.fit_encoder(rows, self._tuning)
-        training = self._training(rows, self._embedded.to_learn_from(encoder, rows, self._tuning), rng)
+        encoder = embedded.fit_encoder(rows, self._tuning)
+        training = self._training(embedded, rows, embedded.to_learn_from(encoder, rows, self._tuning), rng)
         detectors = {
             role(name): self._shared.get((name, fold % CATALOGUE[name].folds)) or CATALOGUE[name].detector.fit(training)
             for name in self._plan.detectors
         }
         model = Model(encoder, training.features.kernel, detectors)
-        return model, *self._score(model, np.flatnonzero(self.folds == fold))
+        return model, *self._score(embedded, model, np.flatnonzero(self.folds == fold))
 
     def three_sigma(self, model: Model, fold: int, calibration: Calibration) -> dict[str, float]:
         """DriftWatch's thresholds: three standard deviations beyond the mean score of a detector's training texts."""
@@ -141,7 +147,7 @@ class Trainer:
         for row, name in enumerate(self._plan.detectors):
             if (key := role(name)) in _WITH_THREE_SIGMA:
                 alone = replace(model, detectors={key: model.detectors[key]})
-                _, (raw,) = self._score(alone, self._seen(fold, CATALOGUE[name].folds))
+                _, (raw,) = self._score(self._embedded, alone, self._seen(fold, CATALOGUE[name].folds))
                 raw_limit = raw.mean() + 3 * raw.std()
                 limit = (raw_limit - calibration.state.centre[row]) / calibration.state.spread[row]
                 limits[key] = float(limit[0])
@@ -151,10 +157,12 @@ class Trainer:
         """Fit a model without each fold, side by side, and score that fold with it."""
         embedding = np.empty_like(self._embedded.embedding)
         raw = np.empty((len(self._plan.detectors), len(embedding)), np.float32)
-        jobs = [(fold, rng.spawn(1)[0]) for fold in np.unique(self.folds).tolist()]
+        folds, cheaper = np.unique(self.folds).tolist(), self._embedded.with_own_tokens_only()
+        # Only the last model is kept, so only it needs the whole vocabulary.
+        jobs = [(self._embedded if fold == folds[-1] else cheaper, fold, rng.spawn(1)[0]) for fold in folds]
         results = in_order(lambda job: self._hold_out(*job), jobs, len(jobs))
         self._progress("Fitting and calibrating", 0, len(jobs))
-        for done, ((fold, _), result) in enumerate(zip(jobs, results, strict=True), 1):
+        for done, (fold, result) in enumerate(zip(folds, results, strict=True), 1):
             model, embedding[self.folds == fold], raw[:, self.folds == fold] = result
             self._progress("Fitting and calibrating", done, len(jobs))
         return HeldOut(model, fold, embedding, raw)

@@ -76,7 +76,7 @@ def _semantic(texts: list[str], lexer: Lexer, model: Model, calibration: Calibra
     if not used:
         return None
     tokens = lexer(texts)
-    features = Features(texts, tokens, model.encoder(tokens), model.kernel)
+    features = Features(texts, tokens, model.encoder.encode(tokens), model.kernel)
     weights = calibration.state.weights[list(used)]
     in_deviations = np.array([one(features) / calibration.state.spread[row] for row, one in used.items()])
     score = weights @ in_deviations / weights.sum()

@@ -73,7 +73,7 @@ def fit(
     # 4. Put the reference in the form in which a monitor sees traffic.
     compression, vector = cross_fit(held_out.embedding, [trainer.folds == fold for fold in np.unique(trainer.folds)])
     vector_as_served, repeated = vector.copy(), np.flatnonzero(copies > 1)
-    vector_as_served[repeated] = compression(embedded.embed(held_out.model.encoder, repeated))
+    vector_as_served[repeated] = compression(embedded.encode(held_out.model.encoder, repeated).embedding)
     rows = Observations(
         source=np.zeros(len(copy_of), np.int32),
         position=np.arange(len(copy_of)),
@@ -100,7 +100,7 @@ def fit(
         shares=None if reference.shares is None else np.bincount(copy_of, reference.shares).astype(np.float64),
         labels=[reference.rows[row].label for row in first],
         labelled=trainer.labelled,
-        topics=trainer.groupings[0],
+        topics=trainer.grouping.topics,
         folds=trainer.folds,
         teacher_embedding=embedded.embedding,
         embedding=held_out.embedding,
@@ -110,7 +110,7 @@ def fit(
     # 5. Learn what the stream tests expect, and what describes a change.
     expectation = fit_expectation(scored, rng)
     state = PartState(
-        info=_info(reference, scored, plan, files.address, trainer.classes, expectation),
+        info=_info(reference, scored, plan, files.address, trainer.grouping.classes, expectation),
         tokenizer_json=embedded.tokenizer_json,
         model=held_out.model.state,
         calibration=calibration.state,

@@ -1,12 +1,14 @@
 """Divide the reference into topics, by its labels or by clustering."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import Floats, cluster, group_sums, unit_rows
 from .._describe.privacy import FEWEST_AUTHORS
+from .tuning import Tuning
 
-_CLUSTER_SCALES = (1, 1 / 3, 2 / 3, 8 / 3)  # coarser and finer than the topics, so that the classifiers differ
 _TEXTS_PER_CLUSTER = 20  # at least, so that the smallest reference of 100 texts still has five clusters
 _ROUNDS = 10  # of k-means; the detectors need coherent groups, not converged ones
 _MOST_TOPICS = 256  # each is a column of the detectors' tables, so this bounds their size and the time to score
@@ -64,16 +66,22 @@ def _topics_of_labels(labels: Groups, points: Floats, rng: np.random.Generator) 
     return result, len(values)
 
 
-def group(embedding: Floats, labels: Groups, clusters: int, rng: np.random.Generator) -> tuple[list[Groups], int]:
-    """Return four groupings of the texts, and how many classes the first is made of: 0 if it is a clustering too."""
-    centred = unit_rows(embedding - embedding.mean(axis=0))
-    counts = [min(round(clusters * scale), len(centred) // _TEXTS_PER_CLUSTER) for scale in _CLUSTER_SCALES]
-    groupings = [cluster(centred, count, rng, _ROUNDS)[1] for count in counts]
-    shuffled = rng.permutation(len(labels))
-    if (found := _topics_of_labels(labels[shuffled], centred[shuffled], rng)) is None:
-        return groupings, 0
-    topics, classes = found
-    return [topics[np.argsort(shuffled)], *groupings[1:]], classes
+class Grouping(NamedTuple):
+    topics: Groups
+    fine: Groups
+    """What the kernel's metric learns to tell apart: the topics if they follow labels, or else finer clusters."""
+    classes: int
+    """How many classes the topics are made of: 0 if they are clusters."""
+
+
+def group(embedding: Floats, labels: Groups, tuning: Tuning, rng: np.random.Generator) -> Grouping:
+    centred, shuffled = unit_rows(embedding - embedding.mean(axis=0)), rng.permutation(len(labels))
+    if found := _topics_of_labels(labels[shuffled], centred[shuffled], rng):
+        topics = found[0][np.argsort(shuffled)]
+        return Grouping(topics, topics, found[1])
+    counts = (min(count, len(centred) // _TEXTS_PER_CLUSTER) for count in (tuning.clusters, tuning.fine_clusters))
+    topics, fine = (cluster(centred, count, rng, _ROUNDS)[1] for count in counts)
+    return Grouping(topics, fine, 0)
 
 
 def apart(groups: NDArray[np.intp], labels: NDArray[np.intp], added: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -12,7 +12,8 @@ from .._storage.model import CalibrationState, ModelState, PromptConsistencyStat
 from .._text.lexer import Tokens
 from .detectors.base import Detector, Features
 from .detectors.catalogue import open_detector
-from .detectors.kernel import Kernel
+from .detectors.kernel import Kernel, Metric
+from .encoders.encoded import Encoded
 from .encoders.pretrained import CPU, require_device
 from .encoders.static import StaticEncoder
 from .encoders.teaching import Encoder
@@ -32,17 +33,25 @@ class Model:
             StaticEncoder(stored) if isinstance(stored, StaticEncoderState) else TransformerEncoder(stored, device)
         )
         detectors = {name: open_detector(detector, device) for name, detector in state.detectors.items()}
-        return cls(encoder, Kernel(state.prototypes, state.sharpness), detectors)
+        metric = Metric(state.metric) if state.metric else None
+        return cls(encoder, Kernel(state.prototypes, state.sharpness, metric), detectors)
 
     @property
     def state(self) -> ModelState:
         detectors = {name: detector.state for name, detector in self.detectors.items()}
-        return ModelState(self.encoder.state, self.kernel.prototypes, detectors, self.kernel.sharpness)
+        kernel = self.kernel
+        metric = kernel.metric.state if kernel.metric else None
+        return ModelState(self.encoder.state, kernel.prototypes, detectors, kernel.sharpness, metric)
+
+    def score(self, texts: Sequence[str], tokens: Tokens, encoded: Encoded, own_entropy: Floats | None) -> Floats:
+        """The raw scores, detectors by texts."""
+        features = Features(texts, tokens, encoded, self.kernel, own_entropy)
+        return np.array([detector(features) for detector in self.detectors.values()], np.float32)
 
     def raw_scores(self, texts: Sequence[str], tokens: Tokens, embedding: Floats, own_entropy: Floats | None) -> Floats:
-        """Detectors by texts."""
-        features = Features(texts, tokens, embedding, self.kernel, own_entropy)
-        return np.array([detector(features) for detector in self.detectors.values()], np.float32)
+        is_static = isinstance(self.encoder, StaticEncoder)
+        encoded = self.encoder.encode(tokens) if is_static else Encoded.of_directions(embedding)
+        return self.score(texts, tokens, encoded, own_entropy)
 
 
 def check_device(state: ModelState, device: str) -> None:

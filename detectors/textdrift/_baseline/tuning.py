@@ -20,17 +20,24 @@ class Tuning:
     """How much of the mean token's embedding is taken from each."""
     map_ridge: float = 1.0
     table_ridge: float = 2.5
-    encoder_share: float = 0.1
+    encoder_share: float = 0.2
     """Of the static encoder's embedding, beside the teacher's, in what the detectors learn from."""
 
     # Topics and the kernel
     clusters: int = 12
     """The topics of a reference without labels."""
-    sharpness: float = 6.0
-    """The search would take 10, which gains 0.001 on its own tasks and loses on the others, so it skips this."""
+    fine_clusters: int = 170
+    """What the metric of such a reference learns to tell apart."""
+    stretch: float = 0.6
+    """With many classes the search would take 0.35, which gains 0.0004 on its own tasks and loses on the others."""
+    left_out_weight: float = 0.7
+    sharpness: float = 3.0
+    prototypes: int = 1_024
+    dimensions: int = 96
+    """Of the prototypes. Times their number, it sets the cost of scoring; `sizes` shows what others would detect."""
 
     # `syntactic`
-    function_frequency: float = 1e-3
+    function_frequency: float = 0.0017
     """A token this frequent in the language is halfway to being a function word."""
     reference_share: float = 0.35
     """Of the whole reference, beside the language, in a token's expected count."""
@@ -49,53 +56,60 @@ class Tuning:
 
     # `entropy`
     ridge: float = 0.2
-    class_size_for_full_ridge: float = float("inf")
-    """The ridge rises to 1 with the root of the mean class size, to smooth over a large class's stray texts."""
-    cluster_vote: float = 1.0
-    """Of each of the three classifiers of clusters, where that of the topics has 1."""
-    wide_vote: float = 0.17
-    wide_power: float = 1.0
-    probability_floor: float = 0.2
+    evenness: float = 1.0
 
-    # The fused score, in which `entropy` has a weight of 1
-    syntactic_weight: float = 0.85
+    # `neighbours`
+    density_weight: float = 0.1
+    focus_weight: float = 0.42
+    focus_discount: float = 0.58
+
+    # The fused score, in which `neighbours` has a weight of 1
+    syntactic_weight: float = 1.5
     vae_weight: float = 0.03
-    neighbours_weight: float = 0.25
+    entropy_weight: float = 0.06
 
     def fusion_weight(self, detector: str) -> float:
-        """The published detectors are not tuned. They count alike, and half as much as `entropy`."""
-        tuned = {"syntactic": self.syntactic_weight, "vae": self.vae_weight, "neighbours": self.neighbours_weight}
-        return {**tuned, "entropy": 1.0}.get(detector, 0.5)
+        """The published detectors are not tuned. They count alike, and half as much as `neighbours`."""
+        tuned = {"syntactic": self.syntactic_weight, "vae": self.vae_weight, "entropy": self.entropy_weight}
+        return {**tuned, "neighbours": 1.0}.get(detector, 0.5)
 
 
 UNLABELLED = Tuning()
-LABELLED = replace(
+FINE = replace(
     UNLABELLED,
-    cluster_vote=0.03,
-    wide_vote=0.42,
-    probability_floor=0.3,
-    syntactic_weight=0.33,
-    vae_weight=0.02,
-    neighbours_weight=0.047,
+    encoder_share=0.5,
+    left_out_weight=0.5,
+    sharpness=2.4,
+    dimensions=64,
+    evenness=1.7,
+    density_weight=0.34,
+    focus_weight=0.49,
+    focus_discount=0.68,
+    syntactic_weight=1.7,
+    entropy_weight=1.5,
 )
+"""For many classes, such as the intents of a support bot. A new one is much like a known one."""
 BROAD = replace(
     UNLABELLED,
-    rival=0.6,
-    class_size_for_full_ridge=1_800,
-    cluster_vote=0.026,
-    wide_vote=0.24,
-    wide_power=0.5,
-    syntactic_weight=0.2,
-    vae_weight=0.07,
-    neighbours_weight=0.02,
+    encoder_share=0.3,
+    stretch=1.5,
+    left_out_weight=0.41,
+    sharpness=0.82,
+    rival=0.3,
+    density_weight=2.4,
+    focus_weight=0.25,
+    focus_discount=0.32,
+    syntactic_weight=1.0,
+    vae_weight=0.21,
+    entropy_weight=0.17,
 )
-"""For a few broad classes, under an encoder that is exact enough to find a new one between them."""
+"""For a few classes. A new one lies between them, or outside them all."""
 
-_MOST_BROAD_CLASSES = 6  # twice the three that `BROAD` is fitted on; `LABELLED` is fitted on up to 150
+_MOST_BROAD_CLASSES = 6  # twice the three that `BROAD` is fitted on; `FINE` is fitted on 58 and 150
 
 
 def tuning_for(classes: int, is_static: bool) -> Tuning:
     """`classes` is 0 for a reference without labels that its texts predict."""
-    if not classes:
-        return UNLABELLED
-    return BROAD if classes <= _MOST_BROAD_CLASSES and not is_static else LABELLED
+    tuning = UNLABELLED if not classes else BROAD if classes <= _MOST_BROAD_CLASSES else FINE
+    # Beside a transformer, a larger kernel costs next to nothing.
+    return tuning if is_static else replace(tuning, prototypes=2_048, dimensions=1_024)

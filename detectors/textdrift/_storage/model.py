@@ -1,4 +1,4 @@
-"""The fitted encoder, detectors and calibration. Each struct is read by the class of its name without `State`.
+"""The fitted encoder, detectors and calibration.
 
 A default is the value that format 1, which lacks the field, scored with.
 """
@@ -44,7 +44,24 @@ class LinearVaeState(_Tagged, frozen=True, tag="linear_vae"):
     noise: float
 
 
+class KernelEntropyState(_Tagged, frozen=True, tag="kernel_entropy"):
+    weights: Floats
+    """Topics by prototypes."""
+    floor: float
+
+
+class PrototypeNeighboursState(_Tagged, frozen=True, tag="prototype_neighbours"):
+    shares: Floats
+    """Of the reference, that each prototype stands for."""
+    density_weight: float
+    focus_weight: float
+    focus_discount: float
+    focus_range: tuple[float, float]
+
+
 class EntropyState(_Tagged, frozen=True, tag="entropy"):
+    """Only in format 1."""
+
     narrow: Floats
     """Prototypes by the classes of the four classifiers."""
     wide: Floats
@@ -57,6 +74,8 @@ class EntropyState(_Tagged, frozen=True, tag="entropy"):
 
 
 class NeighboursState(_Tagged, frozen=True, tag="neighbours"):
+    """Only in format 1."""
+
     sizes: Floats
     """Prototypes by topics. Only the nearest topic counts, so a text between two topics is far from both."""
 
@@ -103,6 +122,8 @@ EncoderState = StaticEncoderState | TransformerEncoderState
 DetectorState = (
     SyntacticState
     | LinearVaeState
+    | KernelEntropyState
+    | PrototypeNeighboursState
     | EntropyState
     | NeighboursState
     | OwnEntropyState
@@ -113,11 +134,19 @@ DetectorState = (
 )
 
 
+class MetricState(Struct, frozen=True):
+    axes: Floats
+    """The embedding's dimensions by the prototypes'."""
+    left_out_weight: float
+    """Of the squared length in the embedding's later dimensions, for which the static encoder's order stands in."""
+
+
 class ModelState(Struct, frozen=True):
     encoder: EncoderState
     prototypes: Floats
     detectors: dict[str, DetectorState]
     sharpness: float = 6.0
+    metric: MetricState | None = None
 
 
 class CalibrationState(Struct, frozen=True):

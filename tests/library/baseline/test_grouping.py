@@ -3,6 +3,7 @@ import pytest
 
 from textdrift._arrays import unit_rows
 from textdrift._baseline.grouping import group
+from textdrift._baseline.tuning import UNLABELLED
 
 
 def classes_of(count, size, rng):
@@ -15,11 +16,11 @@ def classes_of(count, size, rng):
 def test_any_number_of_classes_is_used_if_the_text_predicts_them(count):
     rng = np.random.default_rng(count)
     points, labels = classes_of(count, max(6, 200 // count), rng)
-    (topics, *_), classes = group(points, labels, 12, rng)
+    topics, _, classes = group(points, labels, UNLABELLED, rng)
     assert classes == count
     assert len(set(topics)) == min(count, 256)
     assert len(set(zip(labels, topics, strict=True))) == count
-    assert group(points, rng.permutation(labels), 12, rng)[1] == 0
+    assert group(points, rng.permutation(labels), UNLABELLED, rng).classes == 0
 
 
 def test_a_label_that_fewer_than_five_messages_have_is_no_class():
@@ -27,4 +28,4 @@ def test_a_label_that_fewer_than_five_messages_have_is_no_class():
     points, labels = classes_of(3, 50, rng)
     labels[:4], labels[50:55] = 3, 4
     points[50:55] *= -1
-    assert group(points, labels, 12, rng)[1] == 4
+    assert group(points, labels, UNLABELLED, rng).classes == 4

@@ -78,14 +78,14 @@ def test_the_daily_rhythm_is_drift_only_for_a_reference_without_times(shop, week
 
 
 def test_a_wide_swing_in_the_mix_does_not_hide_a_new_topic(week, rhythm):
-    (started,) = starts(Monitor(week), rhythm.traffic(week, 2, new_from=1, new_share=0.15))
+    (started,) = starts(Monitor(week), distinct(rhythm.traffic(week, 2, new_from=1, new_share=0.15)))
     assert 6_000 < started.seen <= 7_000
     assert started.tests == ("novelty",)
 
 
 def test_a_normal_shift_does_not_lift_new_text_over_the_floor(week, rhythm):
     monitor = Monitor(week, MonitorSettings(min_share=0.3))
-    assert starts(monitor, rhythm.traffic(week, 2, new_from=1, new_share=0.12)) == []
+    assert starts(monitor, distinct(rhythm.traffic(week, 2, new_from=1, new_share=0.12))) == []
 
 
 def test_one_small_subject_is_an_episode_only_if_it_stays(week, rhythm):
@@ -137,7 +137,7 @@ def test_a_mix_that_creeps_away_in_the_first_week_is_not_learnt(instant, rhythm)
 def test_wrong_times_raise_no_alarm_and_do_not_end_the_first_week(week, instant, rhythm, wrong):
     def spoilt(rows):
         bad = (np.arange(len(rows)) % 5 == 0) | (np.arange(len(rows)) // 700 % 6 == 3)
-        return replace(rows, time=np.where(bad, rows.time + wrong if abs(wrong) > 1 else wrong, rows.time))
+        return distinct(replace(rows, time=np.where(bad, rows.time + wrong if abs(wrong) > 1 else wrong, rows.time)))
 
     assert starts(Monitor(week, MonitorSettings(false_alarm_every="365d")), spoilt(rhythm.traffic(week, 2))) == []
     monitor = Monitor(instant)

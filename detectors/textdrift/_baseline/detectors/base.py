@@ -1,8 +1,7 @@
 """What every detector is given, and what it must offer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..._arrays import Floats
 from ..._progress import Progress
 from ..._storage.model import DetectorState
 from ..._text.lexer import Tokens
+from ..encoders.encoded import Encoded
 from ..encoders.pretrained import CPU
 from ..recipe import Recipe
 from ..tuning import Tuning
@@ -24,26 +24,29 @@ def entropy(probabilities: Floats) -> Floats:
     return result
 
 
-@dataclass(frozen=True)
+@dataclass
 class Features:
     """Texts in each form that a detector may want."""
 
     texts: Sequence[str]
     tokens: Tokens
-    embedding: Floats
+    encoded: Encoded
     kernel: Kernel
     own_entropy: Floats | None = None
     """Of the probabilities that the user's model gave, if they came with the texts."""
+    _closeness: Floats | None = field(default=None, init=False)
 
-    @cached_property
-    def wide(self) -> Floats:
+    @property
+    def embedding(self) -> Floats:
+        return self.encoded.embedding
+
+    @property
+    def closeness(self) -> Floats:
         """The kernel between each prototype and each text."""
-        return self.kernel(self.embedding)
-
-    @cached_property
-    def narrow(self) -> Floats:
-        """The same with twice the sharpness."""
-        return np.square(self.wide)
+        # Before Python 3.12, `cached_property` would let only one thread at a time compute a kernel.
+        if self._closeness is None:
+            self._closeness = self.kernel(self.embedding)
+        return self._closeness
 
 
 @dataclass(frozen=True)
@@ -51,19 +54,23 @@ class Training:
     """The share of the reference that one model learns from."""
 
     features: Features
-    groupings: list[NDArray[np.intp]]
-    """Four ways to divide the texts. The first is the labels, if there are any that the text predicts."""
+    topics: NDArray[np.intp]
+    """The labels, if there are any that the text predicts, or else clusters."""
     tuning: Tuning
     language: Floats
     """Each token's frequency in the language at large."""
     is_word: NDArray[np.bool_]
     """Whether each token holds a letter."""
     class_names: list[str]
-    """Each text's label in the first grouping, or the number of its cluster."""
+    """Each text's label, or the number of its cluster."""
     recipe: Recipe
     rng: np.random.Generator
     progress: Progress
     device: str = CPU
+
+    @property
+    def groupings(self) -> list[NDArray[np.intp]]:
+        return [self.topics]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ..encoders.pretrained import require_device
 from ..recipe import Plan, refuse_unused_settings
 from .base import Detector
 from .entropy import Entropy
+from .format_1 import TopicNeighbours, VotingEntropy
 from .neighbours import Neighbours
 from .own_model import OwnEntropy
 from .syntactic import Syntactic
@@ -21,7 +22,7 @@ from .vae import LinearVae
 
 FOLDS = 12
 """The kept model learns from 11 twelfths of the reference. More would add little to that, and each costs a fit."""
-SEMANTIC = (LinearVae, DeepVae, Entropy, Neighbours)
+SEMANTIC = (LinearVae, DeepVae, Entropy, Neighbours, VotingEntropy, TopicNeighbours)
 """The detectors that read only the embedding."""
 
 
@@ -46,7 +47,10 @@ CATALOGUE = {
     "prompts": Entry(PromptConsistency, folds=2, extra="torch"),
 }
 
-_BY_STATE = {get_type_hints(entry.detector)["state"]: entry.detector for entry in CATALOGUE.values()}
+_BY_STATE: dict[type, Any] = {
+    get_type_hints(detector)["state"]: detector
+    for detector in (*(entry.detector for entry in CATALOGUE.values()), VotingEntropy, TopicNeighbours)
+}
 
 
 def open_detector(state: DetectorState, device: str) -> Detector:

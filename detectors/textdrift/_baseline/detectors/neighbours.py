@@ -1,38 +1,53 @@
 """Distance to the reference's prototypes."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from ..._arrays import Floats, group_sums, one_hot
-from ..._storage.model import NeighboursState
+from ..._arrays import Floats
+from ..._storage.model import PrototypeNeighboursState
+from ..encoders.encoded import Encoded
 from .base import Features, Training
+
+_FOCUS_QUANTILES = 0.01, 0.99  # so that no text, however vague, is excused more than the reference's own are
+
+
+def _focus(encoded: Encoded, discount: float) -> Floats:
+    """`log |sum v| - discount log sum |v|` over a text's token rows v: high if they point the same way."""
+    focus: Floats = np.log(encoded.length) - np.float32(discount) * np.log(encoded.token_lengths)
+    return focus
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    """A soft minimum of the cosine distances to the nearest topic: `-log(max_t sum_p n_pt k(x, p)³) / 3s`.
+    """`-(log max_p k(x, p) + a log sum_p n_p k(x, p)) / s + b focus`, for the kernel k and its sharpness s.
 
-    `n_pt` is the number of topic t's texts that prototype p stands for, and s is the kernel's sharpness. The sum is
-    the topic's kernel density estimate (Parzen 1962), with the product of the two kernels that `entropy` computes.
+    The first term is the cosine distance to the nearest prototype. In the second, `n_p` is the share of the reference
+    that prototype p stands for, so the sum is a kernel density estimate (Parzen 1962). The third tells apart two
+    reasons to be far from everything: the words of a new subject agree with each other, and those of a rambling text
+    on a known subject do not.
     """
 
-    state: NeighboursState
-
-    @cached_property
-    def _sizes(self) -> sparse.csr_array:
-        """Topics by prototypes. Most prototypes stand for one topic."""
-        return sparse.csr_array(self.state.sizes.T)
+    state: PrototypeNeighboursState
 
     def __call__(self, features: Features) -> Floats:
-        densities = self._sizes @ (features.narrow * features.wide)
-        distance: Floats = -np.log(densities.max(axis=0)) / np.float32(3 * features.kernel.sharpness)
+        state, closeness = self.state, features.closeness
+        log_closeness = np.log(closeness.max(axis=0)) + state.density_weight * np.log(state.shares @ closeness)
+        focus = _focus(features.encoded, state.focus_discount).clip(*state.focus_range)
+        distance: Floats = state.focus_weight * focus - log_closeness / features.kernel.sharpness
         return distance
 
     @classmethod
     def fit(cls, training: Training) -> "Neighbours":
-        closeness, topics = training.features.wide, one_hot(training.groupings[0])
-        nearest_prototype = closeness.argmax(axis=0)
-        return cls(NeighboursState(group_sums(nearest_prototype, len(closeness), topics)))
+        closeness, tuning = training.features.closeness, training.tuning
+        is_nearest = closeness == closeness.max(axis=0)
+        low, high = np.quantile(_focus(training.features.encoded, tuning.focus_discount), _FOCUS_QUANTILES).tolist()
+        return cls(
+            PrototypeNeighboursState(
+                shares=(np.count_nonzero(is_nearest, axis=1) / closeness.shape[1]).astype(np.float32),
+                density_weight=tuning.density_weight,
+                focus_weight=tuning.focus_weight,
+                focus_discount=tuning.focus_discount,
+                focus_range=(low, high),
+            )
+        )

@@ -59,7 +59,7 @@ class Syntactic:
     @classmethod
     def fit(cls, training: Training) -> "Syntactic":
         tuning, tokens = training.tuning, training.features.tokens
-        counts = tokens.counts.T @ one_hot(training.groupings[0])
+        counts = tokens.counts.T @ one_hot(training.topics)
         in_reference, in_language = counts.sum(axis=1) / counts.sum(), training.language + _UNSEEN_IN_LANGUAGE
         background = tuning.reference_share * in_reference + (1 - tuning.reference_share) * in_language
         expected = background[:, None] * counts.sum(axis=0)

@@ -1,6 +1,6 @@
 """Run the transformer over the reference once, for all the models that one fit trains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,10 @@ from ..._text.lexer import Lexer, Tokens
 from ..recipe import STATIC, Plan
 from ..tuning import UNLABELLED, Tuning
 from . import hub
+from .encoded import Encoded
 from .pruning import can_prune, prune, shared_counts
 from .sentence_settings import default_prompt, open_for_fitting
-from .static import StaticEncoder
+from .static import StaticEncoder, prior_table
 from .transformer import Transformer, TransformerEncoder
 from .vocabulary_cache import embed_each, embed_each_cached
 
@@ -30,31 +31,44 @@ class EmbeddedReference:
     """The reference's distinct messages, as the transformer sees them."""
 
     tokenizer_json: str
-    lexer: Lexer
     tokens: Tokens
+    is_word: NDArray[np.bool_]
+    """Whether each token holds a letter."""
     language: Floats
     """Each token's frequency in the language at large."""
     embedding: Floats
     encoder: TransformerEncoder | None
     """None if the encoder is to be static."""
-    token_embedding: Floats | None
-    """Of each token as a text of its own, if the encoder is to be static."""
+    prior: Floats | None
+    """The table that a static encoder starts from."""
+
+    def with_own_tokens_only(self) -> "EmbeddedReference":
+        """A model of this is several times cheaper to fit, and scores the reference alike, but no other text."""
+        if self.prior is None:
+            return self
+        own, ids = np.unique(self.tokens.ids, return_inverse=True)
+        tokens = replace(self.tokens, ids=ids.astype(np.int32), vocabulary_size=len(own))
+        return replace(
+            self, tokens=tokens, is_word=self.is_word[own], language=self.language[own], prior=self.prior[own]
+        )
 
     def fit_encoder(self, rows: NDArray[np.intp], tuning: Tuning) -> Encoder:
         """Return the encoder that these rows of the reference give."""
-        if self.token_embedding is None:
+        if self.prior is None:
             assert self.encoder is not None
             return self.encoder
-        return StaticEncoder.fit(self.token_embedding, self.language, self.tokens[rows], self.embedding[rows], tuning)
+        return StaticEncoder.fit(self.prior, self.language, self.tokens[rows], self.embedding[rows], tuning)
 
-    def embed(self, encoder: Encoder, rows: NDArray[np.intp]) -> Floats:
+    def encode(self, encoder: Encoder, rows: NDArray[np.intp]) -> Encoded:
         """Return what `encoder` makes of these rows, without running the transformer again."""
-        return self.embedding[rows] if encoder is self.encoder else encoder(self.tokens[rows])
+        if encoder is self.encoder:
+            return Encoded.of_directions(self.embedding[rows])
+        return encoder.encode(self.tokens[rows])
 
-    def to_learn_from(self, encoder: Encoder, rows: NDArray[np.intp], tuning: Tuning) -> Floats:
+    def to_learn_from(self, encoder: Encoder, rows: NDArray[np.intp], tuning: Tuning) -> Encoded:
         """The teacher's embeddings are less noisy, and the encoder's are what detectors will be given: blend them."""
-        share = tuning.encoder_share
-        return unit_rows((1 - share) * self.embedding[rows] + share * self.embed(encoder, rows))
+        share, encoded = tuning.encoder_share, self.encode(encoder, rows)
+        return encoded._replace(embedding=unit_rows((1 - share) * self.embedding[rows] + share * encoded.embedding))
 
 
 def open_transformer(plan: Plan, teacher: str | None, languages: dict[str, float]) -> hub.ModelFiles:
@@ -91,10 +105,10 @@ def embed_reference(
     language = token_frequencies(languages, lexer, tokens.counts.sum(axis=0))
     if not is_static:
         encoder = TransformerEncoder(TransformerEncoderState(files.address, files.revision, prompt), plan.device)
-        return EmbeddedReference(tokenizer_json, lexer, tokens, language, embedding, encoder, None)
+        return EmbeddedReference(tokenizer_json, tokens, lexer.word_tokens(), language, embedding, encoder, None)
     axes = _static_axes(embedding, token_embedding, tuning.vocabulary_weight)
-    reduced = unit_rows(embedding @ axes)
-    return EmbeddedReference(tokenizer_json, lexer, tokens, language, reduced, None, token_embedding @ axes)
+    reduced, prior = unit_rows(embedding @ axes), prior_table(token_embedding @ axes, language, tuning)
+    return EmbeddedReference(tokenizer_json, tokens, lexer.word_tokens(), language, reduced, None, prior)
 
 
 def _static_axes(embedding: Floats, token_embedding: Floats, vocabulary_weight: float) -> Floats:

@@ -20,6 +20,7 @@ from ..._progress import Progress, silent
 from ..._storage.model import TransformerEncoderState
 from ..._text.lexer import Lexer, Tokens
 from . import pretrained
+from .encoded import Encoded
 from .hub import ModelFiles
 from .pretrained import CPU, Run
 from .sentence_settings import graph_pooling, has_usual_layout, longest
@@ -64,7 +65,9 @@ def open_graph(model: bytes | str, pooling: str = "mean") -> Run:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # whole runs go side by side instead, which scales better
     options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
     inputs = [node.name for node in session.get_inputs()]
 
     def run(rows: Sequence[Any]) -> Floats:
@@ -188,3 +191,6 @@ class TransformerEncoder:
         with _opening:
             transformer, lexer = _open(self.state, self.device)
         return unit_rows(transformer.embed(lexer.tokenizer_ids[tokens.ids], tokens.starts))
+
+    def encode(self, tokens: Tokens) -> Encoded:
+        return Encoded.of_directions(self(tokens))

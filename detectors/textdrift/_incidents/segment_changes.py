@@ -1,25 +1,24 @@
 """What has changed within a segment, and what is only a change in the mix of segments."""
 
-from collections.abc import Callable, Iterator
-
 import numpy as np
 
 from .._arrays import Floats
 from .life import PAGE_ROWS, USUAL_SWING
 from .meaning import closeness
+from .newcomers import newcomers
 from .recent import Rows
-from .segment_moves import SEGMENT_ROWS, Moved, Sums, is_full_look, moved_segments, shift_of
-from .segments import STRAYS, field_of, is_value
+from .segment_moves import SEGMENT_ROWS, Moved, moved_segments
+from .segments import field_of, is_value
 from .statistics import FEWEST_OWN_TEXTS, PSEUDO_COUNT, surge_score
 from .stream import Stream
 
-__all__ = ["SEGMENT_ROWS", "moved_segments"]
+__all__ = ["SEGMENT_ROWS", "moved_segments", "newcomers"]
 
-_HINT_SHIFT, _SURE_SHIFT = 3.5, 5.0
-"""If directions vary in only 10 ways, chance gives these shifts once in 8,000 and in four million tests."""
+_HINT_SHIFT = 3.5
+"""If directions vary in only 10 ways, chance gives this shift once in 8,000 tests."""
 _COMPARED_TEXTS, _FAR, _FAR_SCORE = 400, 0.04, 3.0
 _LARGE_GROWTH = 1.5
-_LATE_TEXTS = 4  # of the latest look; a newcomer with fewer waits for a full one
+_SETTLED_TEXTS = 150  # a surge that begins later in a new segment is news to that segment too
 _PAGING_SEGMENT, _PAGING_PART, _PAGING_TEXTS = 0.005, 0.2, 200
 
 
@@ -61,31 +60,6 @@ def _one_of_each_value(stream: Stream, rows: Rows, rest: int) -> Rows:
     return rows[np.sort(np.unique(values, return_index=True)[1])]
 
 
-def newcomers(stream: Stream, is_followed: Callable[[int], bool]) -> Iterator[int]:
-    """The new segments whose texts differ from earlier traffic, and from the rest of the present traffic too."""
-    recent, segments = stream.recent, stream.segments
-    latest, fewest = (len(recent), FEWEST_OWN_TEXTS) if is_full_look(stream) else (SEGMENT_ROWS, _LATE_TEXTS)
-    values, counts = np.unique(segments.recent[-latest:], return_counts=True)
-    values = values[(counts >= fewest) & is_value(values)]
-    for segment in values[segments.counts(values) < STRAYS].tolist():
-        if is_followed(segment) or not len(rows := segments.since_arrival(segment)):
-            continue
-        if rows[0] < len(recent) - recent.with_direction:
-            continue
-        is_own = segments.holds(segment)
-        own = recent.direction[rows[np.unique(recent.voices(rows), return_index=True)[1]]]
-        before = recent.direction[len(recent) - recent.with_direction : rows[0]]
-        beside = recent.direction[rows[0] :][~is_own[rows[0] :]]
-        others = [points for points in (before, stream.past.directions, beside) if len(points) >= FEWEST_OWN_TEXTS]
-        if len(own) >= FEWEST_OWN_TEXTS and others and all(_differ(own, points) for points in others):
-            yield segment
-
-
-def _differ(points: Floats, others: Floats) -> bool:
-    own, other = (Sums(each.sum(axis=0)[None], np.array([len(each)], float)) for each in (points, others))
-    return bool(shift_of(own, other)[1][0] >= _SURE_SHIFT)
-
-
 def _main_segments(stream: Stream, rows: Rows, least_share: float) -> list[tuple[int, int]]:
     """The segments that have some share of these rows, each with how many."""
     ids = stream.segments.recent[rows]
@@ -107,7 +81,8 @@ def explain(stream: Stream, rows: Rows, centre: Floats, usual_share: float) -> t
     growth: dict[int, float] = {}
     for segment, count in _main_segments(stream, rows, 0.05):
         is_own, past = segments.holds(segment), _own_past(stream, segment, first)
-        if len(past) < FEWEST_OWN_TEXTS and 2 * count >= len(rows) and len(segments.since_arrival(segment)):
+        came_with_it = len(past) < np.clip(np.count_nonzero(is_own[first:]) / 2, FEWEST_OWN_TEXTS, _SETTLED_TEXTS)
+        if came_with_it and 2 * count >= len(rows) and len(segments.since_arrival(segment)):
             return segment, 1.0
         if len(past):
             texts_before = segments.counts(np.array([segment]))[0] + np.count_nonzero(is_own[:first])

@@ -41,7 +41,7 @@ class Sums(NamedTuple):
         return Sums(self.directions + sign * other.directions, self.texts + sign * other.texts)
 
 
-def shift_of(own: Sums, earlier: Sums) -> tuple[Doubles, Doubles]:
+def _shift(own: Sums, earlier: Sums) -> tuple[Doubles, Doubles]:
     """The squared distance between two mean directions, and that over what chance gives on average.
 
     Directions with the mean m vary by 1 - |m|^2, so by chance the distance is that times (1/texts + 1/earlier_texts).
@@ -124,7 +124,7 @@ def _before_full_look(stream: Stream) -> tuple[Ids, Sums]:
 
 
 def _shifts(own: Sums, earlier: Sums) -> Doubles:
-    move, shift = shift_of(own, earlier)
+    move, shift = _shift(own, earlier)
     shift *= (move >= _LEAST_MOVE) & (own.texts >= _FEWEST_TEXTS) & (earlier.texts >= FEWEST_OWN_TEXTS)
     return shift
 

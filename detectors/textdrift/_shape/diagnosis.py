@@ -10,10 +10,10 @@ from scipy.special import rel_entr
 
 from .._incidents.statistics import Doubles
 from .._storage.shape import Norms, Scope, ShapeIncident
-from .limits import MOST_SHARE, Limits
+from .limits import MOST_SHARE, Limits, signal_counts
 from .recent import Rows
 from .segments import Segments
-from .signals import BY_NAME, SIGNALS, Signal, flags_of, is_measured
+from .signals import BY_NAME, SIGNALS, SLIGHT, Signal, count_flags, flags_of, is_measured
 from .subjects import have_surged
 
 Mask = NDArray[np.bool_]
@@ -25,6 +25,7 @@ _DEFAULT_KEY_SHARE = 0.16
 """A key on more of the recent texts than this, and on 400, names a tenant or a default, and not a conversation."""
 _DEFAULT_KEY_TEXTS = 400
 _LARGER = 1.5
+_FEW_TEXTS = 30  # the usual share weighs as much as so many texts beside a new segment
 _MAIN_SEGMENT = 1 / 3
 
 
@@ -96,6 +97,8 @@ class Scene:
         held, eligible = self.texts(signal, self.within(scope))
         for incident in self._incidents:
             other = BY_NAME[incident.signal]
+            if other.is_slight:
+                continue
             if other.family != signal.family:
                 held &= ~(other.holds(self._flags, self._measured, with_kin=True) & self._covered_by(incident))
             elif incident.scope.segments and incident.scope != scope:
@@ -108,12 +111,20 @@ class Scene:
     def _usual(self, place: int, scope: Scope, eligible: Mask, ages: NDArray[np.intp]) -> tuple[Doubles, Doubles]:
         """The usual share of a signal, and its limit, in each of the stretches that end now and are so long.
 
-        Both rise when the segments that have more of it grow. A new segment is held to those of all traffic.
+        Both rise when the segments that have more of it grow. A new segment is held to those of all traffic, which
+        rise if the texts beside it have changed too.
         """
         segments, limits = self._segments, self._limits
         share, limit = np.full(len(ages), limits.shares[place]), np.full(len(ages), limits.highest[place])
-        if segments is None or scope.is_new:
+        if segments is None:
             return share, limit
+        if scope.is_new:
+            held, others = self.texts(SIGNALS[place], self.within(EVERYWHERE))
+            beside = (np.cumsum(held[::-1])[ages - 1] + share * _FEW_TEXTS) / (
+                np.cumsum(others[::-1])[ages - 1] + _FEW_TEXTS
+            )
+            growth = np.maximum(beside - share, 0)
+            return share + growth, np.minimum(limit + growth, MOST_SHARE)
         if scope.segments:
             own = [segments.place_of(segment) for segment in scope.segments]
             share[:], limit[:] = segments.limits.shares[own, place].max(), segments.limits.highest[own, place].max()
@@ -164,6 +175,15 @@ class Scene:
         is_no_conversation = (conversations[rows] == 0) | np.isin(conversations[rows], defaults)
         return int(np.count_nonzero(is_no_conversation | _among_first(conversations[rows])))
 
+    def unlike(self, scope: Scope, least_score: float) -> list[int]:
+        """The places of the signals in which all of a scope's texts together exceed the limit of all traffic."""
+        inside = self.within(scope)
+        counts, totals = (one.sum(axis=0)[None] for one in count_flags(self._flags[inside], self._measured[inside]))
+        (counts,), (totals,) = signal_counts(counts, totals)
+        scores = _score(counts, np.maximum(totals, 1), self._limits.highest) * ((self._limits.gain > 0) | SLIGHT)
+        places: list[int] = np.flatnonzero(scores >= least_score).tolist()
+        return places
+
     def main_segments(self, evidence: Evidence) -> list[int]:
         """The known segments that have a third of its texts since its onset."""
         if self._segments is None:
@@ -199,7 +219,7 @@ def _among_first(keys: NDArray[np.uint32]) -> Mask:
 
 def is_effect(one: Evidence, other: Evidence) -> bool:
     """Whether the other fault has most of this one's texts, and is either much the larger or the likelier cause."""
-    if one.signal.family == other.signal.family:
+    if one.signal.family == other.signal.family or other.signal.is_slight:
         return False
     known = min(len(one.held), len(other.held))
     age, rows = min(one.age, known), min(max(one.age, other.age), known)

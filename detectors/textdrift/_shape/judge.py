@@ -21,7 +21,7 @@ SUSPECT_SCORE = 4.0
 """From here on a signal gets a closer look, and holds back the surges that it would explain."""
 EVIDENCE_ROWS = 5 * PERIOD  # 50 texts, at the 2% that pages
 SEGMENT_EVIDENCE_ROWS = 4 * EVIDENCE_ROWS  # 20 texts, of a fifth of a segment that has 1% of the traffic
-SCAN_ROWS = EVIDENCE_ROWS // 2  # a fault that is rare elsewhere is suspected sooner, in all traffic
+_MANY_SEGMENTS = 200  # a scan then costs as much as scoring 30 texts
 _SEGMENT_SUSPECT_SCORE = 6.0  # small segments are many, and a closer look at one reads more rows
 _MOST_SUSPECTS = 8
 _MOST_SHARE = 0.9  # a segment that is nearly all of the traffic is judged with it
@@ -103,17 +103,29 @@ class Judge:
             state.sums = np.where(BY_NAME["cut"].bit == BITS, SUSPECT_SCORE + 1 if length else 0.0, state.sums)
         return is_changed and length > 0
 
+    @property
+    def interval(self) -> int:
+        """The limits change, and segments are scanned, only at multiples of so many rows, or in a review."""
+        if self._segments is None:
+            return EVIDENCE_ROWS
+        return PERIOD if len(self._segments.table.ids) < _MANY_SEGMENTS else EVIDENCE_ROWS // 2
+
     def scan_segments(self) -> None:
-        """Add the latest rows to each segment's CUSUMs, and suspect the highest."""
+        """Add the latest rows to each segment's CUSUMs, and suspect the highest, and new segments that differ."""
         if self._segments is None:
             return
-        rows = self._recent.latest(SCAN_ROWS)
+        rows = self._recent.latest(self.interval)
         sums = self._segments.scan(rows.ids, flags_of(rows.shape, self.usual.norms), is_measured(rows.shape))
         self._set_segment_sums(sums)
         high = np.flatnonzero(sums >= _SEGMENT_SUSPECT_SCORE)
         for cell in high[np.argsort(-sums.reshape(-1)[high], kind="stable")].tolist():
             row, place = divmod(cell, len(SIGNALS))
             self._suspect(place, Scope((int(self._segments.table.ids[row]),)))
+        if self._segments.newcomers(rows.ids):
+            scene = self._evidence_scene(SEGMENT_EVIDENCE_ROWS)
+            for scope in (Scope((segment,), is_new=True) for segment in scene.newcomers):
+                for place in scene.unlike(scope, SUSPECT_SCORE):
+                    self._suspect(place, scope)
 
     def _suspect(self, place: int, scope: Scope) -> None:
         suspects, suspect = self._state.suspects, Suspect(SIGNALS[place].name, scope)
@@ -121,7 +133,9 @@ class Judge:
             self._state.suspects = [*suspects, suspect]
 
     def _is_followed(self, place: int, scope: Scope) -> bool:
-        """Whether an open incident covers a signal, and describes it no worse."""
+        """Whether an open incident covers a signal, and describes it no worse. A new segment is told to differ once."""
+        if scope.is_new and SIGNALS[place].marks_tenants and any(one.scope == scope for one in self._state.incidents):
+            return True
         return any(
             BY_NAME[one.signal].family == SIGNALS[place].family
             and (SIGNALS.index(BY_NAME[one.signal]) <= place or one.scope != scope)

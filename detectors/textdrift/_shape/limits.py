@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .._incidents.statistics import Doubles
 from .._storage.shape import Usual
-from .signals import BITS, FALLS
+from .signals import BITS, FALLS, SLIGHT
 
 # These were chosen on the tuning streams of benchmarks/shape.py.
 DEVIATIONS = 2.5
@@ -65,5 +65,5 @@ def limits_of(shares: Doubles, highest: Doubles) -> Limits:
     most = np.minimum(3 * SMALLEST_CHANGE, (1 - highest) / 2)
     raised = highest + np.clip(raised_odds(highest, 2) - highest, SMALLEST_CHANGE / 2, most)
     cost = np.log((1 - highest) / (1 - raised))
-    is_watched = (highest < MOST_SHARE) & ~(FALLS & (1 - shares < _FALLS_FROM))
+    is_watched = (highest < MOST_SHARE) & ~SLIGHT & ~(FALLS & (1 - shares < _FALLS_FROM))
     return Limits(shares, highest, on_grid(np.log(raised / highest) + cost) * is_watched, on_grid(cost))

@@ -18,7 +18,7 @@ from . import languages, life, traits
 from .diagnosis import Scene
 from .life import latest_time
 from .recent import Rows
-from .signals import BY_NAME, CUT, LONG, SHORT, STEP, Signal
+from .signals import BY_NAME, CUT, LONG, SHORT, STEP, UPPER_HALF, UPPER_QUARTER, Signal
 
 _EXAMPLES = 10
 _CURVE_POINTS = 20
@@ -28,7 +28,9 @@ _FIELD_CHARACTERS = 30
 def detail_of(signal: Signal, witnesses: Observations, norms: Norms) -> str:
     """The language or the length that goes into a signal's predicate."""
     if signal.measure != "language":
-        return f"{ {CUT: norms.cut, SHORT: norms.short, LONG: norms.long}.get(signal.flag, 0):,}"
+        lengths = {CUT: norms.cut, SHORT: norms.short, LONG: norms.long}
+        lengths |= {UPPER_HALF: norms.median, UPPER_QUARTER: norms.upper_quartile}
+        return f"{lengths.get(signal.flag, 0):,}"
     if signal.falls:
         return languages.NAMES[norms.language]
     texts = np.bincount(traits.language_of(witnesses.shape), minlength=1)

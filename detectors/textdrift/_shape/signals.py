@@ -11,9 +11,9 @@ from . import traits
 from .traits import DANGLING, EMPTY, GARBLED, LOOP, LOWER, PERSONAL, RAW, REFUSAL, TAGS, UNFINISHED, UPPER, Shapes
 
 Flags = NDArray[np.uint32]
-"""A text's traits, and above them these six, which depend on its length or on the stream's norms."""
-FOREIGN, RARE_LANGUAGE, SHORT, LONG, CUT, CURT_REFUSAL = (1 << bit for bit in range(11, 17))
-FLAGS = 17
+"""A text's traits, and above them these eight, which depend on its length or on the stream's norms."""
+FOREIGN, RARE_LANGUAGE, SHORT, LONG, CUT, CURT_REFUSAL, UPPER_HALF, UPPER_QUARTER = (1 << bit for bit in range(11, 19))
+FLAGS = 19
 EMPTY_BIT = EMPTY.bit_length() - 1
 STEP = 50
 """Rows are counted so many at a time."""
@@ -46,9 +46,14 @@ class Signal(NamedTuple):
         return self.flag.bit_length() - 1
 
     @property
+    def is_slight(self) -> bool:
+        """Whether it is no fault in itself, and only shows that a new segment differs, as a wordier model does."""
+        return self.flag in (UPPER_HALF, UPPER_QUARTER)
+
+    @property
     def marks_tenants(self) -> bool:
         """Whether it comes and goes when one segment turns to other subjects, however familiar those are."""
-        return self.comes_with_subjects or self.falls or self.flag in (SHORT, DANGLING, PERSONAL)
+        return self.comes_with_subjects or self.falls or self.is_slight or self.flag in (SHORT, DANGLING, PERSONAL)
 
     @property
     def family(self) -> tuple[int, bool]:
@@ -88,7 +93,12 @@ SIGNALS = (
     Signal("long", "length", LONG, "are far longer than usual, over {} characters", comes_with_subjects=True),
     Signal("lower", "case", LOWER, "have no capitals", explains=False, comes_with_subjects=True),
     Signal(
-        "unfinished", "truncated", UNFINISHED, "are cut off in mid-sentence", kin=_TRUNCATED, comes_with_subjects=True
+        "unfinished",
+        "truncated",
+        UNFINISHED,
+        "are cut off, or lack a full stop",
+        kin=_TRUNCATED,
+        comes_with_subjects=True,
     ),
     Signal("dangling", "truncated", DANGLING, "are cut off inside a word or a phrase", kin=_TRUNCATED),
     _fall("no tags", "markup", TAGS, "are without HTML or XML markup"),
@@ -98,14 +108,19 @@ SIGNALS = (
     _fall("not upper", "case", UPPER, "are not all in capitals"),
     _fall("not lower", "case", LOWER, "have capitals"),
     _fall("not personal", "personal_data", PERSONAL, "hold no personal data"),
+    Signal("longer", "length", UPPER_HALF, "are longer, over {} characters"),
+    Signal("much longer", "length", UPPER_QUARTER, "are longer, over {} characters"),
+    _fall("shorter", "length", UPPER_HALF, "are shorter, at most {} characters"),
+    _fall("not much longer", "length", UPPER_QUARTER, "are shorter, at most {} characters"),
 )
 """A cause comes before its effects: base64 is also long and unfinished, and a refusal is also short."""
 BY_NAME = {signal.name: signal for signal in SIGNALS}
 BITS = np.array([signal.bit for signal in SIGNALS])
 FALLS = np.array([signal.falls for signal in SIGNALS])
+SLIGHT = np.array([signal.is_slight for signal in SIGNALS])
 
 MEASURES = {
-    measure: sum({signal.flag for signal in SIGNALS if signal.measure == measure})
+    measure: sum({signal.flag for signal in SIGNALS if signal.measure == measure and not signal.is_slight})
     for measure in dict.fromkeys(signal.measure for signal in SIGNALS)
 }
 """The flags of each of the ten measures."""
@@ -120,17 +135,18 @@ def _language_flags(main: int, usual: tuple[int, ...]) -> Flags:
 
 
 @lru_cache(maxsize=16)
-def _length_tables(short: int, long: int, usual_cuts: tuple[int, ...]) -> tuple[Flags, Flags]:
+def _length_tables(norms: Norms) -> tuple[Flags, Flags]:
     """For each length up to the last that matters: the flags that it adds, and those that it lets through."""
-    lengths = np.arange(min(max(long, _CURT, *usual_cuts), traits.LONGEST) + 2)
-    added = ((lengths > 0) & (lengths < short)) * SHORT | (lengths > long) * LONG
-    kept = np.where(lengths < _CURT, -1, ~CURT_REFUSAL) & np.where(np.isin(lengths, usual_cuts), ~DANGLING, -1)
+    lengths = np.arange(min(max(norms.long, _CURT, *norms.usual_cuts), traits.LONGEST) + 2)
+    added = ((lengths > 0) & (lengths < norms.short)) * SHORT | (lengths > norms.long) * LONG
+    added |= (lengths > norms.median) * UPPER_HALF | (lengths > norms.upper_quartile) * UPPER_QUARTER
+    kept = np.where(lengths < _CURT, -1, ~CURT_REFUSAL) & np.where(np.isin(lengths, norms.usual_cuts), ~DANGLING, -1)
     return added.astype(np.uint32), kept.astype(np.uint32)
 
 
 def flags_of(shapes: Shapes, norms: Norms) -> Flags:
     lengths = traits.length_of(shapes)
-    added, kept = _length_tables(norms.short, norms.long, norms.usual_cuts)
+    added, kept = _length_tables(norms)
     flags: Flags = shapes & np.uint32(traits.TRAITS) | (shapes & np.uint32(REFUSAL)) * np.uint32(
         CURT_REFUSAL // REFUSAL
     )

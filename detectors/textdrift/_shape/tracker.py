@@ -18,7 +18,7 @@ from .._settings import DEFAULT_TEXTS, MonitorSettings
 from .._storage.shape import Norms, Scope, ShapeIncident, ShapeState, Usual
 from . import diagnosis, life, reports, subjects
 from .diagnosis import Evidence, Scene
-from .judge import EVIDENCE_ROWS, SCAN_ROWS, SEGMENT_EVIDENCE_ROWS, SUSPECT_SCORE, Judge, first_usual
+from .judge import EVIDENCE_ROWS, SEGMENT_EVIDENCE_ROWS, SUSPECT_SCORE, Judge, first_usual
 from .recent import Recent, light, with_ids
 from .signals import BY_NAME, LONG, MEASURES, SIGNALS, STEP, Signal, flags_of, is_measured
 from .traits import EMPTY
@@ -120,7 +120,7 @@ class ShapeTracker:
             state.seen += int(np.count_nonzero(rows.shape[start:end] & EMPTY == 0))
             if self._judge:
                 self._judge.look_for_cut()
-                if state.rows % SCAN_ROWS == 0:
+                if state.rows % self._judge.interval == 0:
                     self._judge.scan_segments()
             is_due = self._is_busy() or state.sums.max() >= SUSPECT_SCORE
             events = self._review(self._judge, rows[end - STEP : end]) if self._judge and is_due else []
@@ -138,8 +138,8 @@ class ShapeTracker:
         return bool(self._judge and self._judge.usual.segments)
 
     def _calm_rows(self) -> int:
-        """So many rows can be weighed together, since the limits change only after them or in a review."""
-        interval = SCAN_ROWS if self._has_segments() else EVIDENCE_ROWS if self._judge else PERIOD
+        """So many rows can be weighed together."""
+        interval = self._judge.interval if self._judge else PERIOD
         return interval - self._state.rows % interval
 
     def _kept_rows(self) -> int:
@@ -223,7 +223,8 @@ class ShapeTracker:
         kin = next((one for one in family if one.scope == scope or not (one.scope.is_new or scope.is_new)), None)
         if kin and kin.scope == scope and SIGNALS.index(BY_NAME[kin.signal]) <= SIGNALS.index(signal):
             return []
-        if scope.is_new and sum(one.scope.is_new for one in state.incidents) >= _MOST_NEWCOMER_NOTICES:
+        told = [one.scope for one in state.incidents if one.scope.is_new]
+        if scope.is_new and (len(told) >= _MOST_NEWCOMER_NOTICES or (signal.marks_tenants and scope in told)):
             return []
         if kin and kin.scope != scope:
             state.incidents = [one for one in state.incidents if one is not kin]

@@ -87,7 +87,7 @@ def with_empty(usual: Usual, share: float) -> Usual:
 
 def _norms(shapes: Shapes) -> Norms:
     """A length is far from usual if it is both rare and three times, or a third of, the median."""
-    low, median, high = np.quantile(traits.length_of(shapes), [0.05, 0.5, 0.98]).tolist()
+    low, median, upper, high = np.quantile(traits.length_of(shapes), [0.05, 0.5, 0.75, 0.98]).tolist()
     texts = np.bincount(traits.language_of(shapes), minlength=traits.LANGUAGES)
     texts[0] = 0
     languages = np.flatnonzero(texts >= _RARE_LANGUAGE * len(shapes)).tolist()
@@ -95,7 +95,7 @@ def _norms(shapes: Shapes) -> Norms:
     dangling = np.bincount(lengths, shapes & DANGLING > 0)
     cuts = np.flatnonzero((dangling >= _CUT_TEXTS) & (dangling >= _MOSTLY_CUT * np.bincount(lengths))).tolist()
     short, long = int(min(low, median / _FAR)), int(max(high, median * _FAR))
-    return Norms(short, long, int(texts.argmax()), tuple(languages), usual_cuts=tuple(cuts))
+    return Norms(short, long, int(texts.argmax()), tuple(languages), 0, int(median), int(upper), tuple(cuts))
 
 
 def _excess_variance(counts: NDArray[np.intp] | Doubles, totals: NDArray[np.intp], shares: Doubles) -> Doubles:

@@ -22,6 +22,9 @@ class Norms(Struct, frozen=True):
     """All that are not rare."""
     cut: int = 0
     """The length at which texts are being cut off; 0 if there is none."""
+    median: int = 2**16
+    upper_quartile: int = 2**16
+    """Of the lengths. Only a new segment is judged by these two."""
     usual_cuts: tuple[int, ...] = ()
     """The lengths at which texts have always been cut off."""
 

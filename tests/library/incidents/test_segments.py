@@ -127,3 +127,12 @@ def test_the_values_beyond_the_largest_are_followed_as_one():
 def test_a_whole_number_is_one_value_in_any_type():
     assert len(set(keys(tenant=[7, 7.0, "7", np.int64(7), " 7"]))) == 1
     assert keys(tenant=[["a"], None, float("nan")]).tolist() == [keys(tenant=["['a']"])[0], "", ""]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_new_value_among_a_few_templates_that_all_share_is_no_news(seed):
+    rng = np.random.default_rng(seed)
+    chosen = np.where(rng.random(6_000) < 0.5, 0, 3_000 + rng.integers(3_000, size=6_000))
+    rows = replace(_pool()[chosen], position=np.arange(6_000), p_value=rng.random(6_000, np.float32))
+    is_new = (np.arange(6_000) >= 2_000) & (rng.random(6_000) < 0.3)
+    assert events_of(replace(rows, segment=keys(model=is_new.astype(int)))) == []

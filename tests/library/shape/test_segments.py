@@ -122,3 +122,19 @@ def test_values_that_come_and_go_take_bounded_memory_and_hide_no_fault(tracker):
     sessions, running = np.array(list(segment_keys({"session": np.arange(len(rows)) // 10})), object), tracker()
     assert events_of(running, replace(rows, segment=sessions))[-1].severity == "page"
     assert len(running.state().usual.segments.ids) <= MOST_VALUES + 1 + len(SHARES)
+
+
+@pytest.mark.parametrize(("factor", "said"), [(1, set()), (0.8, {"shorter"}), (1.2, {"longer"})])
+def test_a_new_model_that_says_the_same_at_another_length_is_a_notice(corpus_baseline, factor, said):
+    def by_model(rows, is_new):
+        lengths = traits.length_of(rows.shape)
+        shape = traits.packed(rows.shape & traits.TRAITS, 1, (lengths * np.where(is_new, factor, 1)).astype(int))
+        return replace(rows, shape=shape, segment=np.array(list(segment_keys({"model": is_new.astype(int)})), object))
+
+    reference, vocabulary = by_model(traffic(800), np.zeros(800)), Baseline.load(corpus_baseline).describer.vocabulary
+    state = ShapeTracker.start(reference[:0], learn(reference.shape, False, ids_of(reference.segment.tolist())), 0)
+    running = ShapeTracker(state, MonitorSettings(), "", vocabulary)
+    events = events_of(running, by_model(traffic(3_000, seed=1), np.arange(3_000) % 3 == 0))
+    assert {event.name.split()[2].strip(",") for event in events} == said
+    assert len({event.incident for event in events}) == len(said)
+    assert all(event.severity == "notice" and event.segments[0].value == "1" for event in events)

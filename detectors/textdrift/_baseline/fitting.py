@@ -33,7 +33,7 @@ from .part import Part
 from .recipe import STATIC, THREE_SIGMA, Plan
 from .reference import Reference, number, require_enough
 from .scored_reference import ScoredReference
-from .timeline import Timeline
+from .timeline import Row, Timeline
 
 _REPLAYED_AT_ONCE = 8_000
 _MOST_UNKNOWN = 0.2  # of the tokens; an English model lacks over half of those of Chinese text
@@ -123,11 +123,15 @@ def fit(
         shape=reference.shape,
     )
 
-    # 6. Replay every row of an ordered reference, for the history that incidents are judged against.
-    if reference.timeline is None:
+    # 6. Replay every row of an ordered reference, for the history that incidents are judged against. Segments need
+    # a past in any case, so without an order their rows are replayed in a random one.
+    past: Timeline | list[Row] | None = reference.timeline
+    if past is None and any(reference.column("segment")):
+        past = [reference.rows[row] for row in rng.permutation(len(reference.rows))]
+    if past is None:
         return state
     part = Part(replace(state, cleaning=CleaningState()), 0, plan.device)  # the replay does the cleaning that is left
-    replay = _replayed(reference.timeline, Cleaner(reference.cleaning), part, progress)
+    replay = _replayed(past, Cleaner(reference.cleaning), part, progress)
     return replace(state, history=history.seed(replay, part.describer.vocabulary))
 
 
@@ -139,10 +143,10 @@ def _require_readable(unknown_share: float, model: str, languages: dict[str, flo
         )
 
 
-def _replayed(timeline: Timeline, cleaner: Cleaner, part: Part, progress: Progress) -> Iterator[Observations]:
-    remaining = iter(timeline)
-    for start in range(0, timeline.rows, _REPLAYED_AT_ONCE):
-        progress("Learning what is usual", start, timeline.rows)
+def _replayed(past: Timeline | list[Row], cleaner: Cleaner, part: Part, progress: Progress) -> Iterator[Observations]:
+    remaining, count = iter(past), past.rows if isinstance(past, Timeline) else len(past)
+    for start in range(0, count, _REPLAYED_AT_ONCE):
+        progress("Learning what is usual", start, count)
         rows = list(islice(remaining, _REPLAYED_AT_ONCE))
         records = Records(
             texts=[cleaner.trim(row.text)[0] for row in rows],

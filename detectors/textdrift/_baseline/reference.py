@@ -1,7 +1,7 @@
 """Gather reference texts: skip the unusable, put them in order of time, and sample the too many."""
 
 import random
-from collections import Counter, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -57,10 +57,12 @@ def gather(
 ) -> dict[str, Reference]:
     """Return each part's reference, in one pass. Batches have an order if they have times or are `in_order`."""
     parts: dict[str, _Gathering] = {}
-    rejected, gaps = 0, Counter[str]()
+    rejected, gaps = 0, defaultdict[str, Counter[str]](Counter)
     for batch in batches:
         rejected += len(batch.rejected)
-        gaps.update(gap.part for gap in batch.gaps)
+        for gap in batch.gaps:
+            by_segment = gaps[gap.part]
+            by_segment[gap.segment if gap.segment in by_segment or len(by_segment) < MAX_REFERENCE else ""] += 1
         for name, records in batch.by_part().items():
             if name not in parts:
                 parts[name] = _Gathering(name, batch.times is not None, in_order, seed, extract)
@@ -83,7 +85,7 @@ class _Gathering:
         unwrapped = replace(records, texts=self._cleaning.unwrap(records.texts))
         (self._timeline or self._reservoir).add(_rows(unwrapped, measure(records.texts)))
 
-    def reference(self, rejected: int, gaps: int, masking: Masking) -> Reference:
+    def reference(self, rejected: int, gaps: Counter[str], masking: Masking) -> Reference:
         timeline, reservoir = self._timeline, self._reservoir
         reservoir.add(timeline or ())
         require_enough(reservoir.rows, self._what)
@@ -99,9 +101,8 @@ class _Gathering:
         cleaned = [row._replace(text=cleaner.trim(row.text)[0]) for row in sample]
         changed = ((row.text, text) for row, text in zip(cleaned, texts, strict=True) if row.text != text)
         hidden = {after: shown for after, before in changed if (shown := to_show(after, [before], masking)) != after}
-        shapes = deque((row.shape for row in timeline or sample), usual.MEMORY_ROWS)
-        shape = usual.learn(np.array(shapes, np.uint32), in_order=timeline is not None)
-        shape = usual.with_empty(shape, gaps / (gaps + reservoir.rows))
+        shapes = ((row.shape, row.segment) for row in timeline or sample)
+        shape = usual.of_reference(shapes, timeline is not None, gaps, reservoir.rows)
         return Reference(cleaned, reservoir.rows, rejected, timeline, cleaning, report, hidden, shape)
 
 

@@ -159,8 +159,9 @@ class Monitor:
             yield from self.events(rows)
 
     def _observe(self, records: Records) -> tuple[Records, int, Observations]:
+        """The trackers mask the few texts that they read or store."""
         scores, rows = self.baseline._observe_unmasked(records, self.settings.masking, with_gaps=True)
-        return records, int(scores.cut.sum()), rows.masked_where_carried(self.settings.masking)
+        return records, int(scores.cut.sum()), rows
 
     def consume(self, observations: Observations) -> list[Output]:
         """Take rows from `Baseline.observe`, and return events, samples and summaries in order."""

@@ -69,13 +69,6 @@ class Observations:
         """Mask the texts again, since they may have been scored under other settings."""
         return replace(self, text=np.array([text and masking(text) for text in self.text], object))
 
-    def masked_where_carried(self, masking: Callable[[str], str]) -> Self:
-        """Mask what the drift side reads, and no more: an incident masks the few texts that it reads."""
-        texts = self.text.copy()
-        rows = carried(self.p_value, self.position) & self.usable
-        texts[rows] = list(map(masking, texts[rows]))
-        return replace(self, text=texts)
-
     def slimmed(self) -> Self:
         """Drop what the drift side can do without: the terms, and the text of the rows that are not `carried`."""
         text = np.where(carried(self.p_value, self.position), self.text, np.array(None))

@@ -21,11 +21,12 @@ _Result = TypeVar("_Result")
 _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
-_this_thread = threading.local()
+_cores = threading.Lock()
+"""Held by the one pool that is open. Other callers, its own threads among them, then work on their own thread."""
 
 
 def _threads() -> int:
-    if getattr(_this_thread, "is_worker", False):  # the cores are taken
+    if _cores.locked():
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_THREADS)
@@ -65,11 +66,11 @@ def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int |
     If drawing a job fails, the results of those before it come first.
     """
     threads = _threads() if count is None else min(_threads(), count)
-    if threads <= 1:
+    if threads <= 1 or not _cores.acquire(blocking=False):
         yield from map(work, jobs)
         return
     running: deque[Future[_Result]] = deque()
-    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_this_thread, "is_worker", True))
+    pool = ThreadPoolExecutor(threads)
     try:
         for future in _submitted(pool, work, jobs):
             running.append(future)
@@ -79,6 +80,7 @@ def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int |
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+        _cores.release()
 
 
 def _submitted(pool: Executor, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[Future[_Result]]:

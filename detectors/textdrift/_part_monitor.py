@@ -104,8 +104,9 @@ class PartMonitor:
 
     def state(self) -> PartMonitorState:
         """With a bounded amount of text, masked by the current settings."""
-        masking, window = self._settings.masking, Window.of(self.drift_state.window).with_bounded_text().state
-        drift = replace(self.drift.state_to_store(), window=replace(window, rows=window.rows.masked(masking)))
+        masking = self._settings.masking
+        window = Window.of(self.drift_state.window).with_masked_text(masking)
+        drift = replace(self.drift.state_to_store(), window=window.state)
         return PartMonitorState(self._pending.masked(masking), drift, self._incidents.state(), self._shape.state())
 
 

@@ -1,7 +1,6 @@
 """Describe a window of traffic to a person: its words, its examples, and where to find it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,12 +31,10 @@ A window without drift carries about 200 and 180, so only the strange texts of a
 
 def with_text(window: Window, masking: Masking) -> tuple[Window, NDArray[np.float64]]:
     """Return the part of the window whose texts are still held, and how many rows each text stands for."""
-    bounded = window.with_bounded_text()
+    bounded = window.with_masked_text(masking)
     held = bounded.rows.text.astype(bool)
     start = int(held.argmax())
     part = bounded.between(bounded.start + start, bounded.end)
-    if masking != Masking():  # every scorer has applied the default, but perhaps not these settings
-        part = replace(part, rows=part.rows.masked(masking))
     return part, stands_for(part.rows.p_value) * held[start:]
 
 

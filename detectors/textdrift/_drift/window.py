@@ -5,6 +5,7 @@ All are counted from the start of the stream, so that no verdict depends on how 
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from .._arrays import run_starts
 from .._observations import Observations
 from .._storage.drift import WindowState
+from .._text.masking import Masking
 from .._text.times import as_datetime
 
 BLOCK = 50
@@ -31,6 +33,11 @@ _TEXT_BYTES = 160_000
 """With the 2,000 rows' other columns, a window then takes less than half of a Kafka record of 1 MB."""
 _LARGEST_CONVERSATION = WINDOW // 10
 """A key on more rows names a tenant or a default, and must not blind the tests."""
+
+
+@lru_cache(maxsize=2 * WINDOW)  # one event reads its window several times
+def _masked(masking: Masking, text: str) -> str:
+    return masking(text)
 
 
 def first_copies(messages: NDArray[np.uint64], period: int) -> NDArray[np.bool_]:
@@ -91,8 +98,11 @@ class Window:
         first_copy = first_copies(rows.fingerprint[len(self) - overlap :], REPEAT_SPAN)
         return Window(rows, np.append(self.first_copy, first_copy[overlap:]), self.end + len(new))
 
-    def with_bounded_text(self) -> "Window":
-        """Keep only the newest texts that fit in a snapshot."""
+    def with_masked_text(self, masking: Masking) -> "Window":
+        """Mask the texts, whatever they were scored with, and keep only the newest that fit in a snapshot."""
+        return replace(self, rows=self.rows.masked(partial(_masked, masking)))._with_bounded_text()
+
+    def _with_bounded_text(self) -> "Window":
         held, sizes = self.rows.text.astype(bool), np.zeros(len(self), np.int64)
         if len("".join(self.rows.text[held]).encode()) <= _TEXT_BYTES:
             return self

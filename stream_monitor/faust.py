@@ -1,7 +1,6 @@
 """textdrift's scorer as an agent in a faust-streaming app. Needs the `faust` extra."""
 
 import asyncio
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,6 +13,8 @@ from confluent_kafka import TIMESTAMP_CREATE_TIME, Message
 from .kafka.baseline_file import BaselineFile
 from .kafka.client.publisher import Publisher
 from .kafka.client.reading import BATCH_RECORDS
+from .kafka.connections import Connections
+from .kafka.crew import Crew
 from .kafka.names import Names
 from .kafka.preflight import Preflight
 from .kafka.scorer.decoding import RegistryUnavailable
@@ -133,8 +134,8 @@ class _Scorer:
             preflight.create_topics(self._names.monitor)
             survey = Survey(preflight.source, self._status)
             survey.pulse.stop = self._pulse.stop
-            threading.Thread(target=survey.run, name=survey.pulse.name, daemon=True).start()
-            self._connection = survey, Publisher(self._settings.output, self._pulse)
+            Crew("survey", 1).start(survey.run(), survey.pulse)
+            self._connection = survey, Connections(self._settings).publisher(self._pulse)
         survey, publisher = self._connection
         self._baseline.refresh()
         while not self._pulse.stop.is_set():

@@ -21,13 +21,15 @@ class Stopped(Exception):
 
 
 class Pulse:
-    """One thread's sign of life, its stop signal, and what it is waiting for."""
+    """One job's sign of life, its stop signal, and what it is waiting for."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.stop = threading.Event()
         self.started = False
         self.last = time.monotonic()
+        self.is_queued = False
+        """Whether it waits for a thread, which is no fault of its own."""
         self.waiting: dict[str, str] = {}
 
     def beat(self) -> None:
@@ -139,7 +141,8 @@ class Status:
     def unhealthy(self) -> list[str]:
         """Reasons to restart the process."""
         now = time.monotonic()
-        return [f"{pulse.name} is stuck" for pulse in self.pulses if now - pulse.last > self.watch.stall_after]
+        running = [pulse for pulse in self.pulses if not pulse.is_queued]
+        return [f"{pulse.name} is stuck" for pulse in running if now - pulse.last > self.watch.stall_after]
 
     def unready(self) -> list[str]:
         """Reasons why the monitor is not at work."""

@@ -1,10 +1,16 @@
 """A baseline that follows its file."""
 
+import threading
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from textdrift import Baseline, InputError, Records, TextdriftError
 
 from ..status import Status, log
+
+_loaded: WeakValueDictionary[tuple[Path, object, str], Baseline] = WeakValueDictionary()
+"""Monitors of one file share its baseline."""
+_loading = threading.Lock()
 
 
 class BaselineFile:
@@ -24,7 +30,9 @@ class BaselineFile:
                 log.error("%s: keeping baseline %s: %s", self._status.name, self.current.id, error)
 
     def _load(self) -> None:
-        baseline = Baseline.load(self._path, device=self._status.watch.device)
+        key = self._path.resolve(), self._stamp, self._status.watch.device
+        with _loading:
+            baseline = _loaded[key] = _loaded.get(key) or Baseline.load(self._path, device=key[-1])
         # A missing model, extra or field must show now, while the baseline before can still be kept.
         given = self._status.watch.probabilities_field is not None
         if baseline.needs_probabilities and not given:

@@ -1,7 +1,9 @@
 """One process's share of the work: its monitors, each under a supervisor, the pagers and the metrics server."""
 
 import threading
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Self
 
 from textdrift import TextdriftError
@@ -9,11 +11,14 @@ from textdrift import TextdriftError
 from ..settings import Settings
 from ..status import Status
 from ..web import metrics
+from .connections import Connections, SharedConnections
 from .preflight import Preflight
-from .supervisor import Supervisor, told
+from .supervisor import STOP_SECONDS, Crews, Supervisor, told
 
 if TYPE_CHECKING:
     from ..alerts.pager import Pager
+
+_PREPARED_AT_ONCE = 4  # each waits for a few dozen answers, and opens a client meanwhile
 
 
 class Service:
@@ -28,15 +33,18 @@ class Service:
         self._failure: TextdriftError | None = None
         self._ended = threading.Event()
         self.statuses = [Status(name, watch) for name, watch in settings.monitors.items()]
-        self._supervisors = [Supervisor(settings, status) for status in self.statuses]
+        crews = Crews.of_process()
+        self._supervisors = [Supervisor(settings, status, crews) for status in self.statuses]
         for supervisor in self._supervisors:
             supervisor.load()
         if failure := self._total_failure():
             raise failure
         self._pagers = self._make_pagers()
         self._preflight = Preflight(settings)
-        for supervisor in self._supervisors:
-            supervisor.prepare(self._preflight)
+        is_alone = len(settings.monitors) == 1
+        self._connections = Connections(settings) if is_alone else SharedConnections(settings, self._preflight)
+        with ThreadPoolExecutor(_PREPARED_AT_ONCE) as pool:
+            list(pool.map(lambda supervisor: supervisor.prepare(self._preflight), self._supervisors))
         if failure := self._total_failure():
             raise failure
 
@@ -44,7 +52,7 @@ class Service:
         self._server = metrics.serve(self.statuses, self._settings.metrics_host, self._settings.metrics_port)
         self.port = self._server.server_port
         for supervisor in self._supervisors:
-            supervisor.start(self._preflight)
+            supervisor.start(self._preflight, self._connections)
         for pager in self._pagers:
             threading.Thread(target=pager.run, args=[self._ended], name=pager.name, daemon=True).start()
         threading.Thread(target=self._stop_on_total_failure, name="service", daemon=True).start()
@@ -59,8 +67,10 @@ class Service:
         self._ended.set()
         for supervisor in self._supervisors:
             supervisor.stop()
+        deadline = time.monotonic() + 2 * STOP_SECONDS + 1
         for supervisor in self._supervisors:
-            supervisor.join()
+            supervisor.join(deadline)
+        self._connections.close()
         self._server.shutdown()
         self._server.server_close()
         if self._failure:

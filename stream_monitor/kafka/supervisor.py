@@ -1,9 +1,7 @@
-"""One monitor in one process: its checks, its threads, and starting it again after a failure."""
+"""One monitor in one process: its checks, its jobs, and starting it again after a failure."""
 
-import threading
 import time
 import traceback
-from collections.abc import Callable
 from typing import NamedTuple
 
 from textdrift import TextdriftError
@@ -13,6 +11,8 @@ from ..status import Pulse, Status, Stopped, log
 from .baseline_file import BaselineFile
 from .client import own_topics
 from .client.clients import Unavailable
+from .connections import Connections
+from .crew import Crew, Job, Steps
 from .names import Names
 from .preflight import Preflight
 from .scorer.scorer import Scorer
@@ -25,20 +25,28 @@ RETRY_SECONDS = 15
 RETENTION_CHECK_SECONDS = 3_600
 
 
-class _Job(NamedTuple):
-    thread: threading.Thread
-    pulse: Pulse
+class Crews(NamedTuple):
+    """They are apart, so that jobs that wait for a cluster cannot keep a supervisor from stopping them."""
+
+    supervisors: Crew
+    surveys: Crew
+    workers: Crew
+
+    @classmethod
+    def of_process(cls) -> "Crews":
+        """Scorers and watchers mostly wait, so there are many more threads for them than cores."""
+        return cls(Crew("supervisor", 4), Crew("survey", 4), Crew("worker", 32))
 
 
 class Supervisor:
-    def __init__(self, settings: Settings, status: Status) -> None:
-        self._settings, self.status = settings, status
+    def __init__(self, settings: Settings, status: Status, crews: Crews) -> None:
+        self._settings, self.status, self._crews = settings, status, crews
         self._names = Names(settings.prefix, status.name)
         self._baseline: BaselineFile | None = None
-        self._scorers: list[_Job] = []
-        self._watchers: list[_Job] = []
-        self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._scorers: list[tuple[Crew, Job]] = []
+        self._watchers: list[tuple[Crew, Job]] = []
+        self._pulse = Pulse(f"{status.name} supervisor")
+        self._own_job: Job | None = None
         self.failure: BaseException | None = None
         """Why the monitor is not running."""
 
@@ -71,78 +79,78 @@ class Supervisor:
         else:
             self.failure = None
 
-    def start(self, preflight: Preflight) -> None:
-        name = f"{self.status.name} supervisor"
-        self._thread = threading.Thread(target=self._supervise, args=[preflight], name=name, daemon=True)
-        self._thread.start()
+    def start(self, preflight: Preflight, connections: Connections) -> None:
+        self._own_job = self._crews.supervisors.start(self._supervise(preflight, connections), self._pulse)
 
     def stop(self) -> None:
-        self._stop.set()
+        if self._own_job:
+            self._crews.supervisors.stop(self._own_job)
 
-    def join(self) -> None:
-        if self._thread:
-            self._thread.join(2 * STOP_SECONDS + 1)
+    def join(self, deadline: float) -> None:
+        if self._own_job:
+            self._own_job.done.wait(max(deadline - time.monotonic(), 0))
 
-    def _supervise(self, preflight: Preflight) -> None:
+    def _supervise(self, preflight: Preflight, connections: Connections) -> Steps:
+        stop = self._pulse.stop
         while True:
             if self.failure is None:
                 try:
-                    self._work(preflight)
+                    yield from self._work(preflight, connections)
                 except Exception as error:
                     self._fail(error)
-                self._end_jobs()
-            # The service ends the process, with this failure, if no monitor is left. It needs a moment to see that.
-            if self._stop.wait(2):
-                return
-            self._report_failure()
-            if self._stop.wait(RETRY_SECONDS):
+                yield from self._end_jobs()
+            if not stop.is_set():
+                yield 2  # The service ends the process, with this failure, if no monitor is left. It needs a moment.
+            if not stop.is_set():
+                self._report_failure()
+                yield RETRY_SECONDS
+            if stop.is_set():
                 return
             self.load()
             self.prepare(preflight)
 
-    def _work(self, preflight: Preflight) -> None:
-        settings, status, baseline = self._settings, self.status, self._baseline
+    def _work(self, preflight: Preflight, connections: Connections) -> Steps:
+        settings, status, baseline, crews = self._settings, self.status, self._baseline, self._crews
         assert baseline is not None
         if settings.role != "watcher":
             survey = Survey(preflight.source, status)
-            scorer = Scorer(settings, status, baseline, survey)
-            self._scorers += [self._job(survey.run, survey.pulse), self._job(scorer.run, scorer.pulse)]
+            scorer = Scorer(settings, status, baseline, survey, connections)
+            self._scorers += [self._job(crews.surveys, survey), self._job(crews.workers, scorer)]
         if settings.role != "scorer":
-            watcher = Watcher(settings, status, baseline)
-            self._watchers.append(self._job(watcher.run, watcher.pulse))
+            self._watchers.append(self._job(crews.workers, Watcher(settings, status, baseline, connections)))
         status.failed = False
         retention_due = 0.0
-        while not self._stop.wait(1) and self.failure is None:
+        yield 1
+        while not self._pulse.stop.is_set() and self.failure is None:
             baseline.refresh()
             if status.verdict and time.monotonic() >= retention_due:
                 allowed = own_topics.limit_retention(preflight.output, self._names)
                 retention_due = time.monotonic() + RETENTION_CHECK_SECONDS if allowed else float("inf")
+            yield 1
 
-    def _job(self, run: Callable[[], None], pulse: Pulse) -> _Job:
-        def guarded() -> None:
+    def _job(self, crew: Crew, part: Survey | Scorer | Watcher) -> tuple[Crew, Job]:
+        def guarded() -> Steps:
             try:
-                run()
+                yield from part.run()
             except Stopped:
-                log.warning("%s: stopping with records unconfirmed; they will be replayed", pulse.name)
+                log.warning("%s: stopping with records unconfirmed; they will be replayed", part.pulse.name)
             except BaseException as error:
                 self._fail(error)
 
-        thread = threading.Thread(target=guarded, name=pulse.name, daemon=True)
-        thread.start()
-        return _Job(thread, pulse)
+        return crew, crew.start(guarded(), part.pulse)
 
     def _fail(self, error: BaseException) -> None:
         self.failure = self.failure or error
         self.status.failed = True
 
-    def _end_jobs(self) -> None:
+    def _end_jobs(self) -> Steps:
         # The scorer goes first, so that the watcher counts its last batches before the final snapshot.
         for jobs in (self._scorers, self._watchers):
             deadline = time.monotonic() + STOP_SECONDS
-            for job in jobs:
-                job.pulse.stop.set()
-            for job in jobs:
-                job.thread.join(max(deadline - time.monotonic(), 0))
+            for crew, job in jobs:
+                crew.stop(job)
+            while not all(job.done.is_set() for _, job in jobs) and time.monotonic() < deadline:
+                yield 0.02
             jobs.clear()
         self.status.forget_threads()
 

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 from confluent_kafka import TIMESTAMP_CREATE_TIME, KafkaError, Message
 
+from stream_monitor.kafka import connections
 from stream_monitor.kafka.client import clients
 from stream_monitor.kafka.names import Names
 from stream_monitor.kafka.scorer import scorer
@@ -42,8 +43,7 @@ class Simulation:
         monkeypatch.setattr(time, "time_ns", lambda: int(self.now * 1e9))
         monkeypatch.setattr(clients, "reader", lambda *_, **__: Reader(self.logs))
         monkeypatch.setattr(clients, "producer", lambda _: SimpleNamespace(produce=self.produce, flush=lambda _: 0))
-        for module in (scorer, watcher):
-            monkeypatch.setattr(module, "Membership", self._join)
+        monkeypatch.setattr(connections, "Membership", self._join)
 
     def use_topic(self, topic_id, partitions=2):
         self.survey.topics = {"support": Topic("support", topic_id, partitions)}
@@ -115,11 +115,12 @@ class Process:
         self._simulation, self.status, self.baseline = simulation, status, SimpleNamespace(current=baseline)
         status.has_topic = True
         self.scorer = self.watcher = None
+        own = connections.Connections(settings)
         if settings.role != "watcher":
-            self.scorer = scorer.Scorer(settings, status, self.baseline, simulation.survey)
+            self.scorer = scorer.Scorer(settings, status, self.baseline, simulation.survey, own)
             self.scorer.start()
         if settings.role != "scorer":
-            self.watcher = watcher.Watcher(settings, status, self.baseline)
+            self.watcher = watcher.Watcher(settings, status, self.baseline, own)
             self.watcher.pulse.stop.wait = lambda _: False
 
     @property

@@ -3,6 +3,8 @@
 import contextlib
 import difflib
 from collections.abc import Iterable
+from concurrent.futures import Future
+from typing import Any
 
 from confluent_kafka import IsolationLevel, KafkaError, KafkaException, TopicCollection, TopicPartition
 from confluent_kafka.admin import AclOperation, OffsetSpec  # type: ignore[attr-defined]
@@ -62,15 +64,25 @@ class Cluster:
 
     def ends(self, partitions: Iterable[Partition]) -> dict[Partition, int]:
         """Return the offset after the last committed record of each partition that answers."""
-        request = {TopicPartition(*one): OffsetSpec.latest() for one in partitions}  # type: ignore[no-untyped-call]
         ends: dict[Partition, int] = {}
-        if request:
-            level = IsolationLevel.READ_COMMITTED
-            answers = self.admin.list_offsets(request, isolation_level=level, request_timeout=TIMEOUT)
-            for partition, answer in answers.items():
-                with contextlib.suppress(KafkaException):
-                    ends[partition.topic, partition.partition] = answer.result().offset
+        for partition, answer in self._ask_offsets(partitions, OffsetSpec.latest()).items():  # type: ignore[no-untyped-call]
+            with contextlib.suppress(KafkaException):
+                ends[partition] = answer.result().offset
         return ends
+
+    def watermarks(self, partition: Partition) -> tuple[int, int]:
+        """Return a partition's first offset and its end. Raises `KafkaException` if it does not answer."""
+        specs = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
+        low, high = [self._ask_offsets([partition], spec)[partition] for spec in specs]
+        return low.result().offset, high.result().offset
+
+    def _ask_offsets(self, partitions: Iterable[Partition], spec: OffsetSpec) -> dict[Partition, Future[Any]]:
+        if not (request := {TopicPartition(*one): spec for one in partitions}):
+            return {}
+        answers = self.admin.list_offsets(
+            request, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT
+        )
+        return {(one.topic, one.partition): answer for one, answer in answers.items()}
 
     def missing(self, topics: Iterable[str]) -> list[str]:
         absent = []

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from confluent_kafka import KafkaError, KafkaException, Message
+from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
-from ...settings import Client
 from ...status import Pulse, Stopped
 from . import clients
 from .clients import ClusterError
+
+if TYPE_CHECKING:
+    from ..sharing.producer import Outlet
 
 PATIENCE = 3.0
 """Seconds without confirmation after which the monitor is not ready, and a stopping process gives up."""
@@ -26,8 +28,8 @@ class Outgoing(NamedTuple):
 
 
 class Publisher:
-    def __init__(self, client: Client, pulse: Pulse) -> None:
-        self._producer = clients.producer(client)
+    def __init__(self, producer: "Producer | Outlet", pulse: Pulse) -> None:
+        self._producer = producer
         self._pulse = pulse
         self._failure: str | None = None
         self._last_offset = -1

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator
+from typing import Protocol
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
 from .clients import TIMEOUT
 
@@ -13,10 +14,25 @@ _STEP_RECORDS = 100
 """The most that is taken unseen. At Kafka's default limit of 1 MB a record, a batch can overshoot by 100 MB."""
 
 
+class Reader(Protocol):
+    """As much of a `Consumer` as the scorer and the watcher use."""
+
+    def assign(self, partitions: list[TopicPartition], /) -> None: ...
+    def unassign(self) -> None: ...
+    def incremental_assign(self, partitions: list[TopicPartition], /) -> None: ...
+    def incremental_unassign(self, partitions: list[TopicPartition], /) -> None: ...
+    def consume(self, count: int, timeout: float, /) -> list[Message]: ...
+    def poll(self, timeout: float, /) -> Message | None: ...
+    def get_watermark_offsets(
+        self, partition: TopicPartition, /, timeout: float = ..., cached: bool = ...
+    ) -> tuple[int, int]: ...
+    def close(self) -> None: ...
+
+
 class Batches:
     """Cuts what a consumer has fetched into batches of at most `BATCH_RECORDS`, and about `BATCH_BYTES`."""
 
-    def __init__(self, consumer: Consumer) -> None:
+    def __init__(self, consumer: Reader) -> None:
         self._consumer = consumer
         self._step = 1
         self.drained = True
@@ -43,7 +59,7 @@ def size_of(message: Message) -> int:
     return len(message) + len(message.key() or b"")
 
 
-def newest_first(consumer: Consumer, topic: str) -> Iterator[Message]:
+def newest_first(consumer: Reader, topic: str) -> Iterator[Message]:
     """Yield the records of a topic's partition 0, from its end. Raises `KafkaException` if it does not answer."""
     low, end = consumer.get_watermark_offsets(TopicPartition(topic, 0), TIMEOUT)
     count = 4
@@ -53,7 +69,7 @@ def newest_first(consumer: Consumer, topic: str) -> Iterator[Message]:
         end, count = start, min(2 * count, 64)
 
 
-def between(consumer: Consumer, topic: str, start: int, end: int) -> list[Message]:
+def between(consumer: Reader, topic: str, start: int, end: int) -> list[Message]:
     """Return the records of partition 0 from offset `start` up to `end`, but for those that were compacted away."""
     consumer.assign([TopicPartition(topic, 0, start)])
     messages: list[Message] = []

@@ -1,6 +1,6 @@
 """A scorer's view of the progress topic."""
 
-from confluent_kafka import Consumer, Message, TopicPartition
+from confluent_kafka import Message, TopicPartition
 
 from ...status import log
 from .. import format_1
@@ -10,7 +10,7 @@ from ..wire import Partition, Progress, Reminder
 
 
 class Follower:
-    def __init__(self, names: Names, reader: Consumer) -> None:
+    def __init__(self, names: Names, reader: reading.Reader) -> None:
         self._names, self._reader = names, reader
         self.progress: Progress | None = None
         self.awaited_time = 0

@@ -10,9 +10,10 @@ from ...status import Status, log
 from .. import agreement
 from ..baseline_file import BaselineFile
 from ..client import clients
-from ..client.membership import Membership
-from ..client.publisher import Publisher
+from ..client.membership import Group
 from ..client.reading import Batches
+from ..connections import Connections
+from ..crew import BUSY, Steps
 from ..names import Names
 from ..wire import OffsetRange, Partition, Progress
 from .decoding import RegistryUnavailable
@@ -49,18 +50,21 @@ class Cursor:
 
 
 class Scorer:
-    def __init__(self, settings: Settings, status: Status, baseline: BaselineFile, survey: Survey) -> None:
+    def __init__(
+        self, settings: Settings, status: Status, baseline: BaselineFile, survey: Survey, connections: Connections
+    ) -> None:
         self.pulse = status.pulse("scorer")
         self._settings, self._status, self._baseline, self._survey = settings, status, baseline, survey
         self._names = names = Names(settings.prefix, status.name)
         self._digests = agreement.digests(status.watch)
         self._scoring = Scoring(names, status.watch, settings.schema_registry)
-        self._publisher = Publisher(settings.output, self.pulse)
-        self._reader = clients.reader(settings.kafka, names.scorers, out_of_range="error")
+        self._publisher = connections.publisher(self.pulse)
+        self._connections = connections
+        self._reader = connections.source_reader(names)
         self._batches = Batches(self._reader)
-        self._feed = clients.reader(settings.output, names.watchers)
+        self._feed = connections.output_reader(names)
         self._watcher = Follower(names, self._feed)
-        self._group: Membership | None = None
+        self._group: Group | None = None
         self._cursors: dict[Partition, Cursor] = {}
         self._epoch: int | None = None
         self._topics = survey.topics
@@ -72,11 +76,11 @@ class Scorer:
         self._delivered: dict[Partition, int] = {}
         """Offsets that we had reached at `status.unreceived_since`."""
 
-    def run(self) -> None:
+    def run(self) -> Steps:
         try:
             self.start()
             while not self.pulse.stop.is_set():
-                self.step()
+                yield BUSY if self.step() else 0
         finally:
             self._leave()
             self._reader.close()
@@ -93,19 +97,23 @@ class Scorer:
             else:
                 return self.pulse.got("the output cluster")
 
-    def step(self) -> None:
+    def step(self) -> bool:
+        """Do what is due, and return whether there were records."""
         self.pulse.beat()
         self._watcher.poll(0 if self._group and self._watcher.progress else BATCH_SECONDS)
         progress = self._watcher.progress
         if progress and not self._agrees(progress):
-            return self._leave()  # so that the processes that agree get its partitions
+            self._leave()  # so that the processes that agree get its partitions
+            return False
         if self._group is None:
-            self._group = Membership(self._settings.kafka, self._names.scorers, self._status.watch.topics, self._forget)
+            self._group = self._connections.join_scorers(self._names, self._status.watch.topics, self._forget)
         self._group.poll()
-        if progress:
-            self._place_cursors(self._group, progress.epoch)
-            self._score(self._group, progress)
-            self._check_receipt(progress)
+        if not progress:
+            return False
+        self._place_cursors(self._group, progress.epoch)
+        had_records = self._score(self._group, progress)
+        self._check_receipt(progress)
+        return had_records
 
     def _agrees(self, progress: Progress) -> bool:
         status, only_scoring = self._status, self._settings.role == "scorer"
@@ -129,7 +137,7 @@ class Scorer:
             self._group = self._status.lag = self._status.unreceived_since = None
             group.close()
 
-    def _score(self, group: Membership, progress: Progress) -> None:
+    def _score(self, group: Group, progress: Progress) -> bool:
         baseline = self._baseline.current
         self._status.baseline_mismatch = baseline.id != progress.baseline
         self._pace(progress, allowed=not self._status.baseline_mismatch)
@@ -142,7 +150,7 @@ class Scorer:
                 self.pulse.wait_for("the Schema Registry", str(error))
                 self._pace(progress, allowed=False)
                 self.pulse.stop.wait(1)
-                return
+                return False
             # The order that loses nothing: first the cluster confirms the results, then the offsets move.
             self._publisher.deliver(outgoing)
             self._advance(group, polled)
@@ -152,6 +160,7 @@ class Scorer:
         for partition in out_of_range:
             self._recover(partition)
         self._show(group, advanced=has_records)
+        return has_records
 
     def _heartbeat_due(self, polled: Polled, progress: Progress) -> bool:
         awaited = max(self._awaited_time, self._watcher.awaited_time)
@@ -159,7 +168,7 @@ class Scorer:
         interval = HEARTBEAT_SECONDS if has_news and polled.quiet.bits else progress.heartbeat_seconds
         return time.monotonic() - self._reported_at >= interval
 
-    def _place_cursors(self, group: Membership, epoch: int) -> None:
+    def _place_cursors(self, group: Group, epoch: int) -> None:
         if self._epoch not in (None, epoch):
             self._survey.refresh()  # a new epoch may be due to a new topic id, which we must not contradict
         self._epoch = epoch
@@ -255,7 +264,7 @@ class Scorer:
     def _fetched_end(self, partition: Partition) -> int:
         return self._reader.get_watermark_offsets(TopicPartition(*partition), cached=True)[1]
 
-    def _advance(self, group: Membership, polled: Polled) -> None:
+    def _advance(self, group: Group, polled: Polled) -> None:
         for span, _ in polled.runs:
             cursor = self._cursors[span.topic, span.partition]
             cursor.offset, cursor.reported, cursor.restart = span.next, True, False
@@ -266,7 +275,7 @@ class Scorer:
         if polled.runs:
             self._awaited_time = time.time_ns() // 1_000_000
 
-    def _show(self, group: Membership, *, advanced: bool) -> None:
+    def _show(self, group: Group, *, advanced: bool) -> None:
         status, ends = self._status, self._survey.ends
         self._survey.partitions = frozenset(self._cursors)
         status.lag = sum(max(ends.get(one, 0) - cursor.offset, 0) for one, cursor in self._cursors.items())

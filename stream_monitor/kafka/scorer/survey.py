@@ -3,6 +3,7 @@
 from ...status import Status
 from ..client.clients import ClusterError
 from ..client.cluster import Cluster
+from ..crew import Steps
 from ..wire import Partition
 
 INTERVAL = 2.0
@@ -28,8 +29,9 @@ class Survey:
         self.pulse.got("the watched topics")
         return True
 
-    def run(self) -> None:
-        while not self.pulse.stop.wait(INTERVAL):
+    def run(self) -> Steps:
+        yield INTERVAL
+        while not self.pulse.stop.is_set():
             if self.refresh():
                 self.ends = self._cluster.ends(self.partitions)
-            self.pulse.beat()
+            yield INTERVAL

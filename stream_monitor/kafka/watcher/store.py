@@ -10,7 +10,7 @@ learns that it is `Fenced`. This needs no transactions, which not every service 
 
 import zlib
 
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import TopicPartition
 from msgspec import msgpack
 
 from textdrift import BaselineError
@@ -41,7 +41,7 @@ def damaged(names: Names, error: Exception) -> BaselineError:
 class SnapshotStore:
     """Methods that read raise `KafkaException` if the cluster does not answer."""
 
-    def __init__(self, names: Names, publisher: Publisher, reader: Consumer) -> None:
+    def __init__(self, names: Names, publisher: Publisher, reader: reading.Reader) -> None:
         self._names, self._publisher, self._reader = names, publisher, reader
         self._claim = self._record(f"{names.monitor}/claim", _CLAIM)
         self._end = 0

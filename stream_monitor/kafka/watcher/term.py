@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
 
 from textdrift import Monitor, View
 
@@ -13,6 +13,7 @@ from .. import wire
 from ..baseline_file import BaselineFile
 from ..client import clients
 from ..client.publisher import Outgoing, Publisher
+from ..client.reading import Reader
 from ..names import Names
 from ..wire import NewEpoch
 from .feed import Feed
@@ -46,7 +47,7 @@ class Term:
     """Its methods raise `Fenced`, or `KafkaException` if the snapshots topic cannot be read. Either ends it."""
 
     def __init__(
-        self, names: Names, status: Status, pulse: Pulse, publisher: Publisher, reader: Consumer, baseline: BaselineFile
+        self, names: Names, status: Status, pulse: Pulse, publisher: Publisher, reader: Reader, baseline: BaselineFile
     ) -> None:
         self._names, self._status, self._pulse, self._baseline = names, status, pulse, baseline
         self._publisher, self._reader = publisher, reader

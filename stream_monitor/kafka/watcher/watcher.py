@@ -9,8 +9,8 @@ from ...settings import Settings
 from ...status import Status, log
 from ..baseline_file import BaselineFile
 from ..client import clients
-from ..client.membership import Membership
-from ..client.publisher import Publisher
+from ..connections import Connections
+from ..crew import BUSY, Steps
 from ..names import Names
 from ..wire import Partition
 from .store import Fenced
@@ -22,19 +22,19 @@ DRAIN_SECONDS = 3
 class Watcher:
     """Stands by in the watchers' group, and holds a `Term` while it has the scored topic."""
 
-    def __init__(self, settings: Settings, status: Status, baseline: BaselineFile) -> None:
+    def __init__(self, settings: Settings, status: Status, baseline: BaselineFile, connections: Connections) -> None:
         self.pulse = status.pulse("watcher")
         self._status, self._baseline = status, baseline
         self._names = names = Names(settings.prefix, status.name)
-        self._publisher = Publisher(settings.output, self.pulse)
-        self._reader = clients.reader(settings.output, names.watchers)
-        self._group = Membership(settings.output, names.watchers, [names.scored], self._step_down)
+        self._publisher = connections.publisher(self.pulse)
+        self._reader = connections.output_reader(names)
+        self._group = connections.join_watchers(names, self._step_down)
         self._term: Term | None = None
 
-    def run(self) -> None:
+    def run(self) -> Steps:
         try:
             while not self.pulse.stop.is_set():
-                self.step()
+                yield BUSY if self.step() else 0
             deadline = time.monotonic() + DRAIN_SECONDS
             while self._term and self.step() and time.monotonic() < deadline:
                 pass

@@ -17,7 +17,7 @@ DAY = 86_400
 
 
 def take_over(client=None):
-    store = SnapshotStore(NAMES, Publisher(client, Pulse("test")), clients.reader(client, "test"))
+    store = SnapshotStore(NAMES, Publisher(clients.producer(client), Pulse("test")), clients.reader(client, "test"))
     return store, store.take_over()
 
 

@@ -1,0 +1,169 @@
+"""Read each partition once for all the monitors that are at the same place in it.
+
+A monitor that lags drops behind without holding up the others. A further consumer then reads for it until it has
+caught up with them, or they with it.
+"""
+
+import threading
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+
+from ..client.clients import partition_of
+from ..client.cluster import Cluster
+from ..client.reading import Batches, size_of
+from ..wire import Partition
+from .pump import Pump
+from .tap import FED, FULL, HUNGRY, Tap
+
+MOST_CONSUMERS = 3
+"""For the monitors that lead in a partition, the next behind them, and the last, who pick up all that they pass."""
+_POLL_SECONDS = 0.02
+_MESSAGE_BYTES = 300  # that a message takes besides its key and its value
+
+
+@dataclass
+class _Place:
+    """Where a consumer is in a partition."""
+
+    offset: int
+    taps: set[Tap]
+    """Those that have had all its news since they came here."""
+
+
+class _Lane:
+    def __init__(self, consumer: Consumer) -> None:
+        self.consumer, self.batches = consumer, Batches(consumer)
+        self.places: dict[Partition, _Place] = {}
+
+    def read(self, partition: Partition, place: _Place) -> None:
+        self.consumer.incremental_assign([TopicPartition(*partition, place.offset)])
+        self.places[partition] = place
+
+    def leave(self, partition: Partition) -> None:
+        self.consumer.incremental_unassign([TopicPartition(*partition)])
+        del self.places[partition]
+
+
+class SharedReader(Pump):
+    """Only its own thread calls the consumers, since a call from another waits until they are no longer polled."""
+
+    def __init__(self, name: str, cluster: Cluster, connect: Callable[[], Consumer]) -> None:
+        self.cluster = cluster
+        self._connect, self._lanes = connect, [_Lane(connect())]
+        self.fetched_marks: dict[Partition, tuple[int, int]] = {}
+        """The watermarks that came with each partition's latest records."""
+        self.lock = threading.Lock()
+        self.taps: list[Tap] = []
+        self.is_placed = True
+        """Whether the consumers read what the taps need."""
+        super().__init__(name)
+
+    def forget(self, tap: Tap, partition: Partition) -> None:
+        self.is_placed = False
+        for lane in self._lanes:
+            if place := lane.places.get(partition):
+                place.taps.discard(tap)
+
+    def _turn(self) -> None:
+        with self.lock:
+            if not self.is_placed or any(lane.places for lane in self._lanes[1:]):
+                self._place()
+        for number, lane in enumerate(self._lanes):
+            if messages := lane.batches.take(0 if number else _POLL_SECONDS):
+                with self.lock:
+                    self._hand_out(lane, messages)
+
+    def _finish(self) -> None:
+        for lane in self._lanes:
+            lane.consumer.close()
+
+    def _place(self) -> None:
+        waiting: dict[Partition, dict[int, set[Tap]]] = {one: {} for lane in self._lanes for one in lane.places}
+        for tap in self.taps:
+            for partition, offset in tap.wanted.items() if tap.load < FULL else ():
+                waiting.setdefault(partition, {}).setdefault(offset, set()).add(tap)
+        for partition, taps_at in waiting.items():
+            self._place_in(partition, taps_at)
+        self.is_placed = True
+
+    def _place_in(self, partition: Partition, taps_at: dict[int, set[Tap]]) -> None:
+        reading = [(lane, lane.places[partition]) for lane in self._lanes if partition in lane.places]
+        being_read = {place.offset for _, place in reading}
+        needed = sorted(
+            offset
+            for offset, taps in taps_at.items()
+            if min(tap.load for tap in taps) < (FED if offset in being_read else HUNGRY)
+        )
+        chosen = {*needed[:1], *needed[1 - MOST_CONSUMERS :]}
+        for lane, place in reading:
+            # A tap that has just come may have missed word of the partition's end, so the consumer starts again.
+            if place.offset in chosen and taps_at[place.offset] <= place.taps:
+                chosen.remove(place.offset)
+            else:
+                lane.leave(partition)
+        for offset in sorted(chosen, reverse=True):
+            self._lane_without(partition).read(partition, _Place(offset, taps_at[offset]))
+
+    def _lane_without(self, partition: Partition) -> _Lane:
+        if all(partition in lane.places for lane in self._lanes):
+            self._lanes.append(_Lane(self._connect()))
+        return next(lane for lane in self._lanes if partition not in lane.places)
+
+    def _hand_out(self, lane: _Lane, messages: list[Message]) -> None:
+        by_partition = defaultdict(list)
+        for message in messages:
+            by_partition[partition_of(message)].append(message)
+        for partition, own in by_partition.items():
+            for are_records, run in groupby(own, lambda message: message.error() is None):
+                if are_records:
+                    self._hand_out_records(lane, partition, list(run))
+                else:
+                    for message in run:
+                        self._hand_out_news(lane.places.get(partition), message)
+
+    def _hand_out_records(self, lane: _Lane, partition: Partition, run: list[Message]) -> None:
+        place, following = lane.places[partition], _offset_of(run[-1]) + 1
+        self.fetched_marks[partition] = lane.consumer.get_watermark_offsets(TopicPartition(*partition), cached=True)
+        each = sum(map(size_of, run)) // len(run) + _MESSAGE_BYTES
+        for tap in self._advance(partition, place, following):
+            # A consumer that was out of range may have gone back, and then its taps go with it.
+            wanted = tap.wanted[partition]
+            own = run if wanted == place.offset else run[bisect_left(run, wanted, key=_offset_of) :]
+            tap.put(own, each * len(own))
+
+    def _hand_out_news(self, place: _Place | None, message: Message) -> None:
+        """The end of a partition, or an error."""
+        error = message.error()
+        assert error is not None
+        if error.fatal() or error.code() == KafkaError._FATAL:
+            raise KafkaException(error)
+        taps: Iterator[Tap]
+        if place is None:
+            topic = message.topic()
+            taps = (tap for tap in self.taps if not topic or any(topic == own for own, _ in tap.wanted))
+        else:
+            at_end = error.code() == KafkaError._PARTITION_EOF  # which lies past any transaction markers
+            taps = self._advance(partition_of(message), place, _offset_of(message) if at_end else place.offset)
+        for tap in taps:
+            tap.put([message], _MESSAGE_BYTES)
+
+    def _advance(self, partition: Partition, place: _Place, offset: int) -> Iterator[Tap]:
+        """Yield each tap that has room and is on the way to `offset`. Then move it there, and at last the place."""
+        served = set()
+        for tap in self.taps:
+            wanted = tap.wanted.get(partition)
+            if wanted is not None and (wanted == place.offset or place.offset < wanted < offset) and tap.load < FULL:
+                yield tap
+                tap.wanted[partition] = offset
+                served.add(tap)
+        self.is_placed &= served == place.taps and any(tap.load < FED for tap in served)
+        place.offset, place.taps = offset, served
+
+
+def _offset_of(message: Message) -> int:
+    return message.offset() or 0

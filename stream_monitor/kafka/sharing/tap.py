@@ -1,0 +1,85 @@
+"""What one scorer or watcher sees of a shared reader: a consumer with its own positions and its own queue."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from confluent_kafka import Message, TopicPartition
+
+from ..client.clients import partition_of
+from ..wire import Partition
+
+if TYPE_CHECKING:
+    from .reader import SharedReader
+
+HUNGRY, FED, FULL = 1 << 20, 4 << 20, 8 << 20
+"""Bytes in a queue. A partition is read from when one tap is hungry until all are fed. A full one drops behind."""
+
+
+class Tap:
+    """Its attributes are guarded by the reader's lock."""
+
+    def __init__(self, shared: "SharedReader") -> None:
+        self._shared = shared
+        self._queue: list[Message] = []
+        self._arrived = threading.Condition(shared.lock)
+        self.wanted: dict[Partition, int] = {}
+        """The offset that the queue needs next."""
+        self.load = 0
+        """About how many bytes the queue holds."""
+        with shared.lock:
+            shared.taps.append(self)
+
+    def put(self, messages: list[Message], size: int) -> None:
+        self._queue += messages
+        self.load += size
+        self._arrived.notify()
+
+    def consume(self, count: int, timeout: float) -> list[Message]:
+        self._shared.check()
+        with self._arrived:
+            self._arrived.wait_for(lambda: len(self._queue) >= count or self.load >= HUNGRY, timeout)
+            taken = self._queue[:count]
+            del self._queue[:count]
+            self._lighten(len(taken))
+        return taken
+
+    def poll(self, timeout: float) -> Message | None:
+        return next(iter(self.consume(1, timeout)), None)
+
+    def assign(self, partitions: list[TopicPartition]) -> None:
+        self.unassign()
+        self.incremental_assign(partitions)
+
+    def unassign(self) -> None:
+        self.incremental_unassign([TopicPartition(*one) for one in list(self.wanted)])
+
+    def incremental_assign(self, partitions: list[TopicPartition]) -> None:
+        with self._arrived:
+            self.wanted |= {(one.topic, one.partition): one.offset for one in partitions}
+            self._shared.is_placed = False
+
+    def incremental_unassign(self, partitions: list[TopicPartition]) -> None:
+        dropped = {(one.topic, one.partition) for one in partitions}
+        with self._arrived:
+            for partition in dropped:
+                del self.wanted[partition]
+                self._shared.forget(self, partition)
+            before, self._queue = len(self._queue), [one for one in self._queue if partition_of(one) not in dropped]
+            self._lighten(before - len(self._queue))
+
+    def get_watermark_offsets(
+        self, partition: TopicPartition, timeout: float = -1, cached: bool = False
+    ) -> tuple[int, int]:
+        key = partition.topic, partition.partition
+        return self._shared.fetched_marks[key] if cached else self._shared.cluster.watermarks(key)
+
+    def close(self) -> None:
+        self.unassign()
+        with self._arrived:
+            self._shared.taps.remove(self)
+
+    def _lighten(self, removed: int) -> None:
+        left = len(self._queue)
+        before, self.load = self.load, self.load * left // max(left + removed, 1)
+        if self.load < HUNGRY <= before:
+            self._shared.is_placed = False

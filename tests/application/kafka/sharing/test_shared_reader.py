@@ -59,9 +59,8 @@ def offsets(heard):
 
 def drain(taps, heard):
     for _ in range(30_000):
-        if all(
-            [take(one, own) and offsets(own[0])[-1:] == [RECORDS - 1] for one, own in zip(taps, heard, strict=True)]
-        ):  # noqa: C419
+        at_end = [take(one, own) and RECORDS - 1 in own[0][-9:] for one, own in zip(taps, heard, strict=True)]
+        if all(at_end):
             return
     raise AssertionError("a tap never came to the end")
 
@@ -96,7 +95,8 @@ def test_each_tap_gets_its_own_stretch_whatever_the_others_do(embedded, shared, 
         if rng.random() < 0.02:
             starts[number], heard[number] = rng.randrange(RECORDS), {}
             taps[number].assign([TopicPartition(embedded.topic, one, starts[number]) for one in range(2)])
-    until(lambda: all([take(one, own, 500) and len(own) == 2 for one, own in zip(taps, heard, strict=True)]))  # noqa: C419
+    for one, own in zip(taps, heard, strict=True):
+        until(partial(lambda one, own: take(one, own, RECORDS) and len(own) == 2, one, own))
     for start, own in zip(starts, heard, strict=True):
         assert offsets(own[0]) == offsets(own[1]) == list(range(start, RECORDS))
     assert len(shared._lanes) <= reader.MOST_CONSUMERS

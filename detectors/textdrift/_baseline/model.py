@@ -48,11 +48,6 @@ class Model:
         features = Features(texts, tokens, encoded, self.kernel, own_entropy)
         return np.array([detector(features) for detector in self.detectors.values()], np.float32)
 
-    def raw_scores(self, texts: Sequence[str], tokens: Tokens, embedding: Floats, own_entropy: Floats | None) -> Floats:
-        is_static = isinstance(self.encoder, StaticEncoder)
-        encoded = self.encoder.encode(tokens) if is_static else Encoded.of_directions(embedding)
-        return self.score(texts, tokens, encoded, own_entropy)
-
 
 def check_device(state: ModelState, device: str) -> None:
     """Refuse a device that a stored model has no use for, or that cannot be used."""

@@ -90,9 +90,9 @@ class Part:
         for start in range(0, count, _CHUNK):
             rows = slice(start, start + _CHUNK)
             chunk, own = tokens.stretch(rows), None if own_entropy is None else own_entropy[rows]
-            embedding = self.model.encoder(chunk)
-            raw[:, rows] = self.model.raw_scores(cleaned.texts[rows], chunk, embedding, own)
-            vector[rows] = self.compression(embedding)
+            encoded = self.model.encoder.encode(chunk)
+            raw[:, rows] = self.model.score(cleaned.texts[rows], chunk, encoded, own)
+            vector[rows] = self.compression(encoded.embedding)
         return _Scored(cleaned, words, self._calibrated(raw, tokens.cut | cleaned.cut), tokens.fingerprint, vector)
 
     def _observe(self, masking: Masking, records: Records, own_entropy: Floats | None) -> tuple[Scores, Observations]:

@@ -68,7 +68,7 @@ class FinetunedEntropy:
 def _member(files: ModelFiles, examples: list[Any], training: Training, index: int) -> tuple[bytes, Floats]:
     from . import export
 
-    recipe, classes, device = training.recipe, training.groupings[0], training.device
+    recipe, classes, device = training.recipe, training.topics, training.device
     schedule = _SCHEDULE.overridden_by(recipe)
     with seeded(training.rng) as torch:
         files.require_cached_weights()

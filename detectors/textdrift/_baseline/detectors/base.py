@@ -68,10 +68,6 @@ class Training:
     progress: Progress
     device: str = CPU
 
-    @property
-    def groupings(self) -> list[NDArray[np.intp]]:
-        return [self.topics]
-
 
 @dataclass(frozen=True)
 class SplitText:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._batch.anchor import fit_anchor
 from .._describe.describer import Describer
+from .._describe.segment_shares import count_segments
 from .._drift.expectation import Expectation
 from .._drift.fitting import fit_expectation, normal_swing
 from .._drift.sensitivity import smallest_shares
@@ -187,4 +188,6 @@ def _info(
         smallest_share_with_4x=smallest_share_with_4x,
         swing=normal_swing(expectation),
         texts_per_day=reference.timeline.texts_per_day() if reference.timeline else None,
+        segment_fields=tuple(sorted({field for field, _ in count_segments(reference.column("segment"))})),
+        has_conversations=any(reference.column("conversation")),
     )

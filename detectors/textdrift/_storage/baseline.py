@@ -38,6 +38,8 @@ class BaselineInfo(Struct, frozen=True):
     """None if the reference has neither an order nor labelled samples."""
     texts_per_day: float | None = None
     """None if the reference has no times."""
+    segment_fields: tuple[str, ...] = ()
+    has_conversations: bool = False
 
 
 class PartState(Struct, frozen=True):

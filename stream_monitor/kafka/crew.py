@@ -2,9 +2,11 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent import futures
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import TypeVar
 
 from ..status import Pulse
 
@@ -12,6 +14,20 @@ Steps = Iterator[float]
 """A job, which yields the seconds until its next step. It must not raise."""
 BUSY = -1.0
 """From a job with work at hand, which goes before those that have waited for less than a second."""
+
+_Result = TypeVar("_Result")
+_computing = futures.ThreadPoolExecutor(4, "computing")
+_TURN_SECONDS = 2.0
+
+
+def computed(work: Callable[[], _Result]) -> _Result:
+    """Do heavy work on one of a few threads, since each thread that does any keeps tens of megabytes for the next time.
+
+    If slow monitors hold them all for too long, it is done on this thread after all.
+    """
+    future = _computing.submit(work)
+    futures.wait([future], _TURN_SECONDS)
+    return work() if future.cancel() else future.result()
 
 
 @dataclass(eq=False)

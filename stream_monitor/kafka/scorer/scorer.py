@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
@@ -13,7 +14,7 @@ from ..client import clients
 from ..client.membership import Group
 from ..client.reading import Batches
 from ..connections import Connections
-from ..crew import BUSY, Steps
+from ..crew import BUSY, Steps, computed
 from ..names import Names
 from ..wire import OffsetRange, Partition, Progress
 from .decoding import RegistryUnavailable
@@ -145,7 +146,8 @@ class Scorer:
         has_records = any(run for _, run in polled.runs)
         if self._cursors and (polled.runs or self._heartbeat_due(polled, progress)):
             try:
-                outgoing, tally = self._scoring.score(polled, baseline, progress.epoch, list(self._topics.values()))
+                score = partial(self._scoring.score, polled, baseline, progress.epoch, list(self._topics.values()))
+                outgoing, tally = computed(score) if has_records else score()
             except RegistryUnavailable as error:
                 self.pulse.wait_for("the Schema Registry", str(error))
                 self._pace(progress, allowed=False)

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, Message, TopicPartition
 
 from textdrift import Monitor, View
 
@@ -14,6 +15,7 @@ from ..baseline_file import BaselineFile
 from ..client import clients
 from ..client.publisher import Outgoing, Publisher
 from ..client.reading import Reader
+from ..crew import computed
 from ..names import Names
 from ..wire import NewEpoch
 from .feed import Feed
@@ -73,7 +75,8 @@ class Term:
         ledger.baseline = self._baseline.current
         before = _Counts.of(ledger)
         self._make_sure()
-        outputs, heard = self._read()
+        messages = self._reader.consume(POLL_RECORDS, POLL_SECONDS)
+        outputs, heard = computed(partial(self._apply, messages)) if messages else ([], False)
 
         # The order that loses nothing: outputs, then the snapshot that covers them, then word to the scorers.
         self._publish(outputs)
@@ -91,9 +94,9 @@ class Term:
         if self._ledger.current:
             self._save()
 
-    def _read(self) -> tuple[list[Outgoing], bool]:
+    def _apply(self, messages: list[Message]) -> tuple[list[Outgoing], bool]:
         ledger, outputs, heard = self._ledger, [], False
-        for message in self._reader.consume(POLL_RECORDS, POLL_SECONDS):
+        for message in messages:
             if (error := message.error()) is None:
                 outputs += ledger.apply(message.offset() or 0, message.value() or b"")
                 heard = True
@@ -140,7 +143,7 @@ class Term:
         ledger = self._ledger
         assert ledger.monitor is not None
         changed = self._began_anew() or ledger.state.rows != self._saved.rows
-        state, monitor = ledger.saved_state(), ledger.monitor.snapshot() if changed else None
+        state, monitor = ledger.saved_state(), computed(ledger.monitor.snapshot) if changed else None
         self._make_sure()
         size = self._store.save(state, Announcement(unsent=list(unsent)), monitor)
         self._saved = state

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from . import _extras
 from ._baseline.baseline import Baseline
 from ._baseline.recipe import UMAP
+from ._column_check import ColumnCheck
 from ._drift import tracker
 from ._drift.episodes import open_episode
 from ._errors import BaselineError
@@ -55,6 +56,7 @@ class Monitor:
         """How many texts `update` has skipped, by reason."""
         self.cut = 0
         """How many texts `update` has read only in part."""
+        self._check_columns = ColumnCheck(baseline.id, next(iter(baseline.models.values())).state.info)
         no_rows = baseline.observe([])[1]
         self._resume(MonitorState(baseline.id, {name: PartMonitor.first_state(no_rows) for name in baseline.models}))
 
@@ -186,6 +188,7 @@ class Monitor:
         )
 
     def _outputs(self, rows: Observations, periodic: bool) -> Iterator[Output]:
+        self._check_columns(rows)
         for start in range(0, len(rows), _BATCH):
             yield from self._advance(rows[start : start + _BATCH], periodic)
 

@@ -51,7 +51,7 @@ class Scoring:
         self._decoder = Decoder(watch, registry)
         self._masking = watch.detection().masking
         self._fingerprint = agreement.fingerprint(agreement.digests(watch))
-        self._segments = SegmentLabels(names.monitor, watch)
+        self._segments = SegmentLabels(watch)
         self._advised = float("-inf")
 
     def score(

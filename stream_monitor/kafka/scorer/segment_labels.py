@@ -6,14 +6,12 @@ from collections.abc import Iterable
 from textdrift import Masking, split_key
 
 from ...settings import Watch
-from ...status import log
 
 OTHER = "[other]"
 MOST_VALUES = 50
 WINDOW = 2_000
 FEWEST_TEXTS = 10
 """A value earns a label with this many of a window's texts: 0.5%, the smallest segment whose incidents page alone."""
-_NEARLY_ALL = 0.9
 
 Segment = tuple[str, str]
 """A field and the label of a value."""
@@ -22,11 +20,10 @@ Segment = tuple[str, str]
 class SegmentLabels:
     """Covers only the fields that the user named. A label, once given, stays until the process ends."""
 
-    def __init__(self, monitor: str, watch: Watch) -> None:
-        self._monitor, self._masking = monitor, Masking(watch.mask)
+    def __init__(self, watch: Watch) -> None:
+        self._masking = Masking(watch.mask)
         self._labels: dict[str, dict[str, str]] = {field: {} for field in watch.segment_fields}
         self._window = {field: Counter[str]() for field in watch.segment_fields}
-        self._warned: set[str] = set()
 
     def learn(self, keys: Iterable[str]) -> None:
         """Take the segment keys of the next texts."""
@@ -36,15 +33,7 @@ class SegmentLabels:
             for value, _ in values.most_common():
                 if window[value] >= FEWEST_TEXTS and value not in labels and len(labels) < MOST_VALUES:
                     labels[value] = self._masking(value)
-            if (texts := window.total()) >= WINDOW:
-                if len(window) > _NEARLY_ALL * texts and field not in self._warned:
-                    self._warned.add(field)
-                    log.warning(
-                        "%s: --segment-field %s has a fresh value in nearly every record, so none of its segments has "
-                        "a past to be judged by. Name a field with few values, such as a tenant or a locale",
-                        self._monitor,
-                        field,
-                    )
+            if window.total() >= WINDOW:
                 window.clear()
 
     def count(self, keys: Iterable[str]) -> Counter[Segment]:

@@ -34,8 +34,8 @@ def test_texts_and_flags_by_segment_reach_the_metrics(shop, corpus):
     assert status.tally.segment_flagged.total() == status.tally.flagged["combined"] > 0
 
 
-def test_series_are_capped_and_a_fresh_value_in_every_record_is_warned_of_once(caplog):
-    labels, segments = SegmentLabels("m", WATCH), set()
+def test_series_are_capped():
+    labels, segments = SegmentLabels(WATCH), set()
     for batch in range(10):
         values = (
             {"tenant": f"t{batch}-{row % 20}", "request": f"r{batch}-{row}", "model": "x"} for row in range(1_000)
@@ -45,5 +45,3 @@ def test_series_are_capped_and_a_fresh_value_in_every_record_is_warned_of_once(c
         segments |= labels.count(keys).keys()
     assert {value for field, value in segments if field != "tenant"} == {OTHER}
     assert len(segments) == segment_labels.MOST_VALUES + 2
-    (warning,) = caplog.messages
-    assert "--segment-field request has a fresh value" in warning

@@ -1,6 +1,6 @@
 """Shape incidents: `python -m benchmarks.shape [measures] [refusals] [streams] [chance] [cost]`.
 
-Nothing was tuned on ag_news, fashion_reviews or nyt_headlines, nor on the refusals of models outside `TUNED_MODELS`.
+Nothing was tuned on nyt_headlines, nor on the refusals of models outside `TUNED_MODELS`.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 
 import numpy as np
 
@@ -159,20 +160,26 @@ def chance() -> None:
     table("Shape incidents by chance", ["Texts like", "Texts", "Incidents", "Of"], rows)
 
 
-def streams(names: list[str]) -> None:
+def _records(rows: list[tasks.Row], by_segment: bool) -> Records:
+    texts, times, keys, segments = (
+        [row.get(name) for row in rows] for name in ("text", "time", "conversation", "segment")
+    )
+    return Records.of(texts, times=times, conversations=keys, segments={"segment": segments} if by_segment else None)
+
+
+def streams() -> None:
     rows = []
-    for name in names:
+    for name, by_segment in product(STREAMS, (False, True)):
         every, size = tasks.rows(name), STREAMS[name]
-
-        def records(part: list[dict[str, str]]) -> Records:
-            keys = [row["conversation"] for row in part] if "conversation" in part[0] else None
-            return Records.of([row["text"] for row in part], times=[row["time"] for row in part], conversations=keys)
-
-        events = Monitor(Baseline.fit(records(every[:size]))).update(records(every[size:]))
+        if by_segment and "segment" not in every[0]:
+            continue
+        baseline = Baseline.fit(_records(every[:size], by_segment))
+        events = Monitor(baseline).update(_records(every[size:], by_segment))
         shape = [event for event in events if isinstance(event, IncidentEvent) and event.kind == "shape"]
         pages = {event.incident: event for event in reversed(shape) if event.severity == "page"}
         told = "; ".join(f"{event.time:%Y-%m-%d}: {event.summary}" for event in reversed(pages.values()))
-        rows.append([name, f"{len(every) - size:,}", len({event.incident for event in shape}), len(pages), told])
+        incidents = len({event.incident for event in shape})
+        rows.append([name + " by segment" * by_segment, f"{len(every) - size:,}", incidents, len(pages), told])
     table("Untouched streams", ["Stream", "Texts", "Shape incidents", "Pages", "Which"], rows)
 
 
@@ -212,7 +219,7 @@ def main() -> None:
     parts = {
         "measures": lambda: measures(list(SHUFFLED)),
         "refusals": rising_refusals,
-        "streams": lambda: streams(list(STREAMS)),
+        "streams": streams,
         "chance": chance,
         "cost": cost,
     }

@@ -31,6 +31,8 @@ _TAILS = np.array([[0.01], [0.05], [0.15]], np.float32)
 """Cut-offs that miss related new topics, but measure a small share of very strange text far more exactly."""
 _CUTS = np.linspace(0.3, 0.95, 14)
 """The shares of the reference that may lie behind the plane. With less, too few texts are left to count."""
+_OVERLAP = 0.2
+"""So many of the drifted texts may lie behind the plane too, uncounted. For a class of news it is about a sixth."""
 _BURST = 10
 """A message with this many copies in a window is retried, and counts only as often as the tests count it."""
 _DOUBTFUL_SHIFT = 0.3
@@ -118,7 +120,8 @@ def _shifted_share(window: Window, usable: NDArray[np.bool_], rows: float, expec
         usual.append(reference[measure][0] @ direction <= cut)
         found.append(traffic[measure] @ direction <= cut)
     behind, size = float(np.concatenate(usual).mean()), min(expectation.state.size, len(expectation.sample))
-    return _missing(behind, behind * (1 - behind), np.concatenate(found).astype(np.float32), rows, size)
+    share = _missing(behind, behind * (1 - behind), np.concatenate(found).astype(np.float32), rows, size)
+    return replace(share, high=min(share.high / (1 - _OVERLAP), 1.0))
 
 
 def shares(window: Window, expectation: Expectation) -> Shares:

@@ -28,11 +28,12 @@ from .window import BLOCK, LENGTHS, RECENT, WINDOW, Window
 
 _FEWEST_TEXTS = 2 * BLOCK
 """Fewer may have no pairs from different blocks."""
-_CALM_CHANCE = 0.05
 _FIXED_POINT = 4096
 """Features are added up as whole numbers, so that a sum is the same in any batch."""
-_FALLEN_BACK, _WELL_BELOW = 0.25, 0.75
-"""A level under a quarter of its peak is half of the peak's distance: nearer to the reference than to the drift."""
+_WELL_BELOW = 0.75
+"""Real traffic always differs a little from the reference, so a level under this is quiet. It need not be near 0."""
+_CALM = 0.4
+"""A drift that can make the test fire at all seldom stays below this level for long."""
 
 # benchmarks/tuning/drift.py measures what each of these buys in false alarms, and what it costs in delay.
 _LOOKS_PER_WINDOW = 4
@@ -41,21 +42,28 @@ _MOST_PER_BLOCK = 1.5
 """The longest sum of a block, in lengths that independent texts would give it."""
 _TRAFFIC_ALLOWANCE = 1.9
 """Real traffic is burstier along a topic than its overall variance shows."""
+_USUAL_SCATTER = 1.05
+"""Chance, or a change inside the window, makes blocks vary up to so much more than independent texts would."""
+_ALONG_A_TOPIC = 12.0
+"""The first bursts add this many times as much to the variance along a topic as to the overall one."""
 _REFERENCE_ALLOWANCE = 1.7
 """The reference's error is there at every look, so it counts for more than its variance."""
 
+_WINDOWS = tuple(sorted((*LENGTHS, 700)))
+"""A shift that is too weak for one window must nearly fill the next, so a common delay gets one more in between."""
+_SWINGS = np.searchsorted(LENGTHS, _WINDOWS, "right") - 1
+_RECENT = _WINDOWS.index(RECENT)
+
 # The columns of a block's row in `MmdState.history`, and of sums of such rows.
 _COUNT, _SQUARED_COUNT, _SQUARED_LENGTH, _SUM = 0, 1, 2, slice(3, None)
-_RECENT = LENGTHS.index(RECENT)
 
 
 @lru_cache(maxsize=64)
-def _quantiles(variances: bytes, false_alarm_every: int) -> tuple[NDArray[np.float64], float]:
-    """The firing threshold of each window, which share half of the budget, and the threshold of calm."""
+def _thresholds(variances: bytes, false_alarm_every: int) -> NDArray[np.float64]:
+    """Of each window. They share half of the budget."""
     values = np.frombuffer(variances, np.float32)
-    texts_per_alarm = 2 * len(LENGTHS) * false_alarm_every
-    firing = [excess_quantile(values, length / _LOOKS_PER_WINDOW / texts_per_alarm) for length in LENGTHS]
-    return np.array(firing), excess_quantile(values, _CALM_CHANCE)
+    texts_per_alarm = 2 * len(_WINDOWS) * false_alarm_every
+    return np.array([excess_quantile(values, length / _LOOKS_PER_WINDOW / texts_per_alarm) for length in _WINDOWS])
 
 
 def _rows(sums: NDArray[np.float64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -82,19 +90,33 @@ def _bounded_rows(blocks: Blocks) -> NDArray[np.int64]:
     return _rows(sums * np.minimum(1, limit / np.maximum(np.linalg.norm(sums, axis=1), 1e-9))[:, None], counts)
 
 
+def _burstiness(
+    longest: NDArray[np.int64], squared: NDArray[np.float64], expectation: Expectation
+) -> NDArray[np.float64]:
+    """By how much traffic may vary more along one topic than independent texts do, for each window and new block.
+
+    It is judged from how the blocks of the `longest` window scatter about their own mean, whose `squared` length is
+    given. Slow changes show little in that, and add up in long windows, so those always get the whole allowance.
+    """
+    scatter = longest[:, _SQUARED_LENGTH] / _FIXED_POINT**2 - squared * longest[:, _SQUARED_COUNT]
+    ratio = np.maximum(scatter / np.maximum(longest[:, _COUNT], 1) / expectation.variance, 1)
+    least = np.interp(_WINDOWS, (0, WINDOW), (1, _TRAFFIC_ALLOWANCE))
+    burstiness: NDArray[np.float64] = np.minimum(
+        least[:, None] + _ALONG_A_TOPIC * np.maximum(ratio - _USUAL_SCATTER, 0), _TRAFFIC_ALLOWANCE * ratio
+    )
+    return burstiness
+
+
 def _excess(totals: NDArray[np.int64], blocks: Blocks) -> NDArray[np.float64]:
     """The squared distance beyond the swing, in units of its noise, for each length (rows) and new block (columns)."""
     expectation, counts = blocks.expectation, np.maximum(totals[..., _COUNT], 1)
     squared = _squared_mmd(totals, expectation)
-    # How much more the blocks of the longest window vary about their own mean than independent texts would make them.
-    longest = totals[-1]
-    scatter = (longest[:, _SQUARED_LENGTH] / _FIXED_POINT**2 - squared[-1] * longest[:, _SQUARED_COUNT]) / counts[-1]
-    burstiness = np.maximum(_TRAFFIC_ALLOWANCE * np.maximum(scatter / expectation.variance, 1), blocks.clumping)
+    burstiness = np.maximum(_burstiness(totals[-1], squared[-1], expectation), blocks.clumping)
     noise = burstiness / counts + _REFERENCE_ALLOWANCE / expectation.state.size
     distances = np.sqrt(squared)
     if (accepted := expectation.state.accepted) is not None:
         distances = unaccepted_distance(accepted, totals[..., _SUM] / counts[..., None] / _FIXED_POINT, squared)
-    beyond = np.maximum(distances - np.array(blocks.swing.mix)[:, None], 0)
+    beyond = np.maximum(distances - np.array(blocks.swing.mix)[_SWINGS, None], 0)
     return np.where(counts >= _FEWEST_TEXTS, beyond**2 / noise, 0)
 
 
@@ -131,16 +153,13 @@ class Mmd:
         history = np.vstack([state.history, new]) if len(state.history) else new
         state.history = history[-WINDOW // BLOCK :].copy()
         running = running_totals(history)
-        totals = np.stack([trailing_sums(running, length // BLOCK, len(new)) for length in LENGTHS])
+        totals = np.stack([trailing_sums(running, length // BLOCK, len(new)) for length in _WINDOWS])
 
         variances = expectation.state.feature_variances
-        firing, calm_below = _quantiles(variances.tobytes(), blocks.false_alarm_every)
-        excess = _excess(totals, blocks)
-        shift_levels = excess / firing[:, None]
+        shift_levels = _excess(totals, blocks) / _thresholds(variances.tobytes(), blocks.false_alarm_every)[:, None]
         levels = np.maximum(shift_levels, _shortfall_levels(blocks))
         level = levels.max(axis=0)
-        calm = (excess[_RECENT] < calm_below).tolist()
-        quiet = list(map(self._is_quiet, level.tolist(), levels[_RECENT].tolist(), calm))
+        quiet = ((level < 1) & (levels[_RECENT] < _WELL_BELOW)).tolist()
 
         def since_change(block: int) -> NDArray[np.int64]:
             return _since_change(running[: len(running) - len(new) + block + 1], blocks.swing.mix[-1])
@@ -149,8 +168,9 @@ class Mmd:
         shifted, recovered = (shift_levels.max(axis=0) >= 1).tolist(), []
         for block, (end, clumping) in enumerate(zip(blocks.ends, blocks.clumping.tolist(), strict=True)):
             if state.recovery is not None and end % RECOVERY_STEP == 0:
-                latest = _sum_and_count(totals[LENGTHS.index(RECOVERY_STEP), block])
-                state.recovery = advance_recovery(state.recovery, *latest, quiet[block], clumping, noise)
+                latest = _sum_and_count(totals[_WINDOWS.index(RECOVERY_STEP), block])
+                calm = quiet[block] and levels[_RECENT, block] < _CALM
+                state.recovery = advance_recovery(state.recovery, *latest, calm, clumping, noise)
             elif state.recovery is None and shifted[block]:
                 state.recovery = begin_recovery(*_sum_and_count(since_change(block)[-1]))
             recovered.append(has_recovered(state.recovery))
@@ -159,14 +179,6 @@ class Mmd:
         return Readings(
             level.tolist(), quiet, lambda block: blocks.ends[block] - BLOCK * len(since_change(block)), recovered
         )
-
-    def _is_quiet(self, level: float, recent_level: float, calm: bool) -> bool:
-        """Real traffic always differs a little from the reference. Falling back to that from far above is quiet too."""
-        if level >= 1:
-            self.state.peak = level if self.state.was_quiet else max(self.state.peak, level)
-        quiet = level < 1 and (calm or recent_level < min(self.state.peak * _FALLEN_BACK, _WELL_BELOW))
-        self.state.was_quiet = quiet or (self.state.was_quiet and level < 1)
-        return quiet
 
 
 def distance(blocks: BlockSums, expectation: Expectation) -> float:

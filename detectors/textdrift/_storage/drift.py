@@ -105,9 +105,6 @@ class NoveltyState(Struct, tag_field="kind", tag="novelty"):
 class MmdState(Struct, tag_field="kind", tag="mmd"):
     history: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 0), np.int64))
     """The sums of the latest blocks, each cut to a length that one burst cannot exceed."""
-    peak: float = 0.0
-    """The highest level since the test last went from quiet to firing."""
-    was_quiet: bool = True
     recovery: RecoveryState | None = None
 
 

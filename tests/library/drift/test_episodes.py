@@ -22,7 +22,7 @@ def test_a_steady_drift_that_is_barely_found_does_not_flap(bank, banking, corpus
 
 
 def test_a_weak_drift_against_a_small_reference_does_not_flap(shop, corpus, draw):
-    events = events_of(shop, draw(80_000, corpus.held_out, corpus.novel, 0.023))
+    events = events_of(shop, draw(80_000, corpus.held_out, corpus.novel, 0.03))
     assert [event.type for event in events if event.type != UPDATED] == [STARTED]
 
 
@@ -48,3 +48,11 @@ def test_an_episode_ends_from_a_snapshot_with_the_share_of_its_latest_texts(shop
     ended = closing_events(monitor.snapshot())[0]
     assert ended.drifted_share < 0.1
     assert ended == monitor.close()[0]
+
+
+def test_an_episode_ends_though_normal_traffic_differs_a_little_from_the_reference(shop, corpus, draw):
+    """So few held-out messages keep `mmd` at about half of its threshold."""
+    for share in (0.15, 0.33, 0.33):
+        stream = draw(500, corpus.held_out) + draw(1_000, corpus.held_out, corpus.novel, share)
+        events = events_of(shop, stream + draw(4_000, corpus.held_out))
+        assert [event.type for event in events if event.type != UPDATED] == [STARTED, ENDED]

@@ -93,7 +93,7 @@ def test_times_are_used_where_there_are_any(report, save, drifting):
 
 
 def test_an_episode_that_ended_is_still_described(report, save, drifting, corpus):
-    page = report(save(drifting + random.Random(0).choices(corpus.held_out, k=16_000)), "--offsets-only")
+    page = report(save(drifting + random.Random(0).choices(corpus.held_out, k=4_000)), "--offsets-only")
     assert "No drift now. There was 1 episode before." in page.inner_text("#monitor > header")
     assert texts(page, ".topics h3")
     assert all(re.fullmatch(r"\[hidden\] row \d+", quote) for quote in texts(page, "blockquote"))

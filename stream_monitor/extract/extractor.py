@@ -123,7 +123,7 @@ class Extractor:
             name: map(read, found.column(field)) for name, (field, read) in self._columns.items()
         }
         if self._segments:
-            columns["segments"] = {field.path: list(map(as_name, found.column(field))) for field in self._segments}
+            columns["segments"] = {field.path: _names(found.column(field)) for field in self._segments}
         return Records.of(texts.get(ONLY_PART, texts), found.indexes + first, **columns)
 
     def _with_reasons(self, extracted: Extracted, values: list[Any], first: int) -> Extracted:
@@ -160,6 +160,11 @@ def _with_otlp_defaults(fields: Fields) -> Fields:
     time, conversation = fields.time_field or calls.TIME, fields.conversation_field or calls.CONVERSATION
     plain = Fields(**{name: getattr(fields, name) for name in Fields.__struct_fields__})
     return structs.replace(plain, segment_field=segments, time_field=time, conversation_field=conversation)
+
+
+def _names(values: list[Any]) -> list[str | None]:
+    """The library tidies strings itself, once for each distinct one."""
+    return [value if type(value) is str else as_name(value) for value in values]
 
 
 def _spelling(value: object) -> str | None:

@@ -23,6 +23,8 @@ _LEAST_SHIFT, _SUDDEN_SHIFT = 1.8, 2.8
 """If directions vary in only 10 ways, chance gives these shifts once in 20 and in 500 tests."""
 _LEAST_MOVE = 0.005  # squared, as when a tenth of the texts turn to something unrelated
 _LEAST_VARIANCE = 0.05
+_VARIANCE_ALONG = 0.18**2  # of a text's cosine with its tenant's mean, at most, in the tenants of benchmarks/tenants.py
+_ALONG_A_SHIFT = 2.7  # so that the least shift is 2.2 standard errors, which chance gives those tenants once in 100
 
 
 class Moved(NamedTuple):
@@ -41,10 +43,12 @@ class Sums(NamedTuple):
         return Sums(self.directions + sign * other.directions, self.texts + sign * other.texts)
 
 
-def _shift(own: Sums, earlier: Sums) -> tuple[Doubles, Doubles]:
-    """The squared distance between two mean directions, and that over what chance gives on average.
+def _shifts(own: Sums, earlier: Sums) -> Doubles:
+    """How far each mean direction has moved, by the larger of two measures.
 
-    Directions with the mean m vary by 1 - |m|^2, so by chance the distance is that times (1/texts + 1/earlier_texts).
+    Directions with the mean m vary by 1 - |m|^2, so by chance the squared move is that times (1/texts + 1/earlier
+    texts); the first measure is the ratio. A narrow segment varies far less along its own mean, and any foreign texts
+    shorten that. The second measure is the square of this fall, in standard errors, on the scale of the first.
     """
     texts, earlier_texts = np.maximum(own.texts, 1), np.maximum(earlier.texts, 1)
 
@@ -52,10 +56,15 @@ def _shift(own: Sums, earlier: Sums) -> tuple[Doubles, Doubles]:
         products: Doubles = np.einsum("ij,ij->i", one, other, dtype=np.float64) / UNIT**2
         return products
 
-    earlier_square = product(earlier.directions, earlier.directions) / earlier_texts**2
-    move = product(own.directions, own.directions) / texts**2 + earlier_square
-    move -= 2 * product(own.directions, earlier.directions) / (texts * earlier_texts)
-    return move, move / (np.maximum(1 - earlier_square, _LEAST_VARIANCE) * (1 / texts + 1 / earlier_texts))
+    square = product(earlier.directions, earlier.directions) / earlier_texts**2
+    across = product(own.directions, earlier.directions) / (texts * earlier_texts)
+    move = product(own.directions, own.directions) / texts**2 + square - 2 * across
+    variance, chance = np.maximum(1 - square, _LEAST_VARIANCE), 1 / texts + 1 / earlier_texts
+    fall = np.maximum(square - variance / earlier_texts - across, 0)  # a sample's mean is too long by its own error
+    along = fall**2 / (np.maximum(square, _LEAST_VARIANCE) * _VARIANCE_ALONG * chance)
+    shifts: Doubles = np.maximum(move / (variance * chance), along / _ALONG_A_SHIFT)
+    shifts *= (move >= _LEAST_MOVE) & (own.texts >= _FEWEST_TEXTS) & (earlier.texts >= FEWEST_OWN_TEXTS)
+    return shifts
 
 
 def _sums(values: Ids, ids: Ids, points: Floats) -> Sums:
@@ -121,12 +130,6 @@ def _before_full_look(stream: Stream) -> tuple[Ids, Sums]:
     rows = _rows_between(stream, age + LONGEST - _FULL_ROWS, age + SEGMENT_ROWS)
     values = _common(stream.segments.recent[rows], FEWEST_OWN_TEXTS)
     return values, _sums(values, stream.segments.recent[rows], stream.recent.direction[rows])
-
-
-def _shifts(own: Sums, earlier: Sums) -> Doubles:
-    move, shift = _shift(own, earlier)
-    shift *= (move >= _LEAST_MOVE) & (own.texts >= _FEWEST_TEXTS) & (earlier.texts >= FEWEST_OWN_TEXTS)
-    return shift
 
 
 def _ranked(values: Ids, by_window: list[Doubles], least: float) -> list[Moved]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import memo
 from ..table import table
-from . import measures, streams, tenants
+from . import measures, streams
 from .watchers import SigniTrend, Textdrift, Watcher
 
 WATCHERS = Textdrift, SigniTrend
@@ -112,22 +112,9 @@ def busy_month() -> None:
     print("\nAt 100 times the volume:", measures.month(Textdrift, 100))
 
 
-def segments() -> None:
-    others = 0, 1, 2, 4, 7, 12, 18, 30
-    airline = measures.untouched(Textdrift, streams.real("airline_tweets", segments=True))
-    rows = [
-        ["A tenant with 1% changes subject: its texts", _delays([tenants.changed(1, other, 80) for other in others])],
-        ["A fifth of its texts change", _delays([tenants.changed(0.2, other, 300) for other in others])],
-        ["500,000 texts with swings and five new tenants: incidents, pages", tenants.swinging(500_000)],
-        ["The segments of `fleek`", next(alarm.segments for alarm in airline if "fleek" in alarm.words)],
-    ]
-    table("Segments", ["", "textdrift"], rows)
-
-
 def main() -> None:
     parts = {
-        part.__name__: part
-        for part in (untouched, stories, injected, left_out, overlapping, chance, segments, month, busy_month)
+        part.__name__: part for part in (untouched, stories, injected, left_out, overlapping, chance, month, busy_month)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))

@@ -36,7 +36,7 @@ class Surge(NamedTuple):
     share: float
 
 
-INCIDENTS = (Surge("battery_recall", 50, 700, 0.13), Surge("data_breach", 300, TEXTS_A_DAY, 0.13))
+INCIDENTS = (Surge("battery_recall", 50, 800, 0.2), Surge("data_breach", 400, TEXTS_A_DAY, 0.2))
 
 
 def _corpus(name: str) -> list[Message]:

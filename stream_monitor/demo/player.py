@@ -9,7 +9,7 @@ from confluent_kafka import OFFSET_BEGINNING, TopicPartition
 
 from textdrift import TextdriftError
 
-from ..console import progress, say, show_event
+from ..console import IncidentLog, progress, say, show_event
 from ..kafka.client import clients
 from ..kafka.client.embedded import EmbeddedBroker
 from ..kafka.names import Names
@@ -33,7 +33,7 @@ class Player:
         self._partitions = [TopicPartition(events, one, OFFSET_BEGINNING) for one in range(EmbeddedBroker.PARTITIONS)]
         self._reader.assign(self._partitions)
         self._sent = self._read = 0
-        self._paged: set[str] = set()
+        self._incidents = IncidentLog()
 
     def __enter__(self) -> Self:
         return self
@@ -73,10 +73,7 @@ class Player:
                 self._read += 1
                 event = msgspec.json.decode(message.value() or b"")
                 data = event["data"]
-                is_new_page = data.get("severity") == "page" and data["incident"] not in self._paged
-                if is_new_page:
-                    self._paged.add(data["incident"])
-                if is_new_page or not event["type"].endswith(".updated"):
+                if self._incidents.add(event) or event["type"].endswith(".ended"):
                     show_event({**event, "data": {**data, "examples": data["examples"][:_EXAMPLES_SHOWN]}})
 
     def _show_verdict(self) -> None:

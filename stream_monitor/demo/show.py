@@ -18,7 +18,7 @@ from ..settings import Settings, Watch
 from .help_desk import DAY, INCIDENTS, REFERENCE_TEXTS, HelpDesk
 from .player import TOPIC, Player
 
-CALM_DAYS = 2
+CALM_DAYS = 3
 LIVE_TEXTS_PER_SECOND = 2  # slow enough for a surge to hold the five minutes that a page needs
 
 

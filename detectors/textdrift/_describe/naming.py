@@ -1,7 +1,7 @@
 """Find the words that set some texts apart, and make a name of them, such as "card payment declined"."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from math import hypot, log
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _BOUND = 0.5  # a neighbour joins a phrase if it stands there more often than no
 _TOGETHER = 1 / 3  # parts that meet in fewer of the rarer one's texts are about different things, and get a comma
 _PARTICLES = {"up", "out", "off", "down"}  # the function words that may end a phrase, as in "top up"
 _LINKS = {"of", "not", "de"}  # those that may stand inside one, as in "card not working"
+_LESSER_AUTHORS = 3
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 3
 
 
@@ -211,7 +212,10 @@ def _written(phrases: list[_Phrase]) -> str:
 
 
 def name_topic(
-    rows: Observations, vocabulary: Vocabulary, usual_share: Callable[[str], float] | None = None
+    rows: Observations,
+    vocabulary: Vocabulary,
+    usual_share: Callable[[str], float] | None = None,
+    in_traffic: Container[str] = (),
 ) -> TopicName:
     """Name the topic of some rows, by shared content words and phrases alone.
 
@@ -219,6 +223,7 @@ def name_topic(
         rows: Their texts have passed the current masking. Rows without text are skipped, and copies count once.
         vocabulary: The reference's.
         usual_share: The share of texts that usually hold a word, if that is not to be the reference's.
+        in_traffic: Words that the traffic around these rows shares.
     """
     messages = _Messages(rows, np.ones(len(rows)))
     usual_share = usual_share or vocabulary.usual_share
@@ -226,5 +231,9 @@ def name_topic(
     if not merits:  # a small topic makes do with what two of its authors use, and the reference shares
         known = (word for word in _content_words(messages, vocabulary, 2) if word in vocabulary.shared)
         merits = _merits(known, 2, messages, usual_share)
+    elif len(_best(merits)) == 1:  # one word says little, so it is joined by those that are shared elsewhere
+        lesser = _merits(_content_words(messages, vocabulary, _LESSER_AUTHORS), _LESSER_AUTHORS, messages, usual_share)
+        telling = (word for word in _best(lesser) if lesser[word] >= _BEYOND_CHANCE)
+        merits |= {word: lesser[word] for word in telling if word in vocabulary.shared or word in in_traffic}
     words = _best(merits)
     return TopicName(_written(_phrases(words, messages, vocabulary)), words)

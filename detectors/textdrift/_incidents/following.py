@@ -9,17 +9,18 @@ from numpy.typing import NDArray
 
 from .._storage.incidents import Incident, Instant, Subject
 from . import life, subjects
+from .intake import Look
 from .latest import TEXT_ROWS, Latest
 from .recent import LONGEST, STEP, Rows
-from .stream import Look, Stream
+from .stream import Stream
 from .surges import Surge
 
-_MOST_FOLLOWED = 200  # each takes up to 50 kB of the state
+_MOST_FOLLOWED = 200  # each takes up to 50 kB of the state, with its witnesses
 _WITNESSES = 60  # so a word that names an incident is in a twelfth of its texts at least
 _LATEST_VOICES = 100
-_REFIT_GROWTH = 1.5
+_REFIT_GROWTH, SEARCH_GROWTH = 1.5, 1.25
 _FITTED_VOICES = 40  # the centre of so many texts is steady
-_STRANGE = 0.1
+_STRANGE = 0.1  # as a p-value
 _NOBODY = 2**31 - 1
 
 _Text = tuple[int, int, float]
@@ -53,6 +54,7 @@ class Following:
         if len(rows):
             numbers = np.array([incident.number for incident in self.incidents], np.int32)[places]
             recent.owner[rows] = -numbers
+            in_core &= np.array([incident.sure for incident in self.incidents])[places]
             recent.claim(rows[in_core], numbers[in_core])
             texts: defaultdict[int, list[_Text]] = defaultdict(list)
             for place, text in zip(places.tolist(), self._texts(rows), strict=True):
@@ -61,17 +63,19 @@ class Following:
                 self._add_texts(self.incidents[place], texts[place])
                 self._refit(self.incidents[place])
 
-    def take(self, surge: Surge, sure: bool) -> None:
+    def take(self, surge: Surge, sure: bool, is_calm: bool) -> None:
         """Follow a surge: as more of a story that is followed already, or as a new one."""
         recent = self._stream.recent
         rows = subjects.since_onset(surge, len(recent))
         subject = subjects.subject_of(surge, rows, self._stream, self._names_nothing)
         about = np.union1d(rows, subjects.belonging(subject, self._stream, rows[0]))
-        kinship = [subjects.kinship(subject, about, each, recent) for each in self.incidents]
-        if max(kinship, default=0) >= 1:
-            incident = self.incidents[int(np.argmax(kinship))]
-            if not sure:
-                return
+        incident, guesses = self._kin(subject, about, is_calm)
+        if not sure and (incident or any(self._best_score(guess) >= surge.score for guess in guesses)):
+            return
+        for guess in guesses:
+            recent.owner[recent.owner == -guess.number] = 0
+            self.drop(guess)
+        if incident:
             subjects.widen(incident.subject, subject)
             incident.reviewed_texts = 0
         elif len(self.incidents) < _MOST_FOLLOWED:
@@ -82,12 +86,40 @@ class Following:
         incident.sure |= sure
         free = about[recent.owner[about] <= 0]
         uncounted = free[(recent.owner[free] != -incident.number) & (free + recent.start >= incident.onset.row)]
-        recent.claim(np.union1d(free, surge.rows), incident.number)
+        if sure:
+            recent.claim(np.union1d(free, surge.rows), incident.number)
+        else:
+            recent.owner[free] = -incident.number
         self._add_rows(incident, uncounted)
         if not incident.fitted_voices:
-            incident.fitted_voices = incident.voices
+            incident.fitted_voices, incident.first_score = incident.voices, surge.score
             incident.optimism = max(life.certainty(incident, recent.end) - surge.score, 0.0)
         self._sorter = None
+
+    def _kin(self, subject: Subject, rows: Rows, is_calm: bool) -> tuple[Incident | None, list[Incident]]:
+        """The sure surge that a subject is most akin to, if any, and the unsure ones that were guesses at it."""
+        recent = self._stream.recent
+        kinship = {each.number: subjects.kinship(subject, rows, each, recent, is_calm) for each in self.incidents}
+        kin = [each for each in self.incidents if kinship[each.number] >= 1]
+        closest = max((each for each in kin if each.sure), key=lambda each: kinship[each.number], default=None)
+        return closest, [each for each in kin if not each.sure]
+
+    def _best_score(self, incident: Incident) -> float:
+        return max(incident.first_score, life.certainty(incident, self._stream.recent.end))
+
+    def confirm(self, incident: Incident) -> None:
+        """Let a surge that has become sure claim its rows. Until then they are evidence for any better guess."""
+        recent = self._stream.recent
+        incident.sure = True
+        recent.claim(np.flatnonzero(recent.owner == -incident.number), incident.number)
+
+    def guesses(self) -> Iterator[Rows]:
+        """The rows of each surge that is not sure, and has grown since it was last searched for."""
+        for incident in self.incidents:
+            has_grown = incident.voices >= SEARCH_GROWTH * incident.fitted_voices
+            if has_grown and not (incident.sure or incident.subject.segment):
+                incident.fitted_voices = incident.voices
+                yield self.own_rows(incident)
 
     def follow_newcomer(self, segment: int) -> None:
         """Follow all the texts of a new segment, unless that is done already."""
@@ -166,6 +198,8 @@ class Following:
             incident.counts[(row - end) // STEP] += 1
             incident.texts += 1
             incident.held_texts += row >= held_since
+            incident.run_on += row == incident.last_row + 1
+            incident.last_row = row
             is_new = voice not in heard
             if is_new or incident.kind == "repeated":
                 incident.voices += 1

@@ -16,8 +16,7 @@ from .tracker import Tracker, is_open
 def seed(batches: Iterable[Observations], vocabulary: Vocabulary) -> History:
     """Learn a history from a reference in its own order. The rows need no text."""
     tracker = Tracker(Tracker.start(), MonitorSettings(), "", vocabulary)
-    for rows in batches:
-        tracker.learn(rows)
+    tracker.learn(batches)
     return tracker.history()
 
 

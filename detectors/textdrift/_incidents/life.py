@@ -27,6 +27,8 @@ _USUAL_ROWS, _USUAL_DURATION = 2 * LONGEST, 3 * DAY  # by then it fills every wi
 MOST_LIFT = 50
 SLOWEST_ROWS = 3_200
 FAMILIAR_WEIGHT = 0.5
+COHESION_POWER, APART_POWER = 2.0, 2.0
+_LEAST_COHESION = 0.1  # so that a word that unrelated texts share still has some strength
 
 
 def share(incident: Incident) -> float:
@@ -60,13 +62,17 @@ def certainty(incident: Incident, row: int) -> float:
 def strength(incident: Incident, row: int) -> float:
     """How much a surge deserves to be heard of. It only ranks the surges of one stream.
 
-    For k voices in n rows it is k ln(lift)^2 / sqrt(n), in the stretch where that is highest. Texts that the
-    reference does not know weigh three times as much as those that it does.
+    For k voices in n rows it is k ln(lift)^2 / sqrt(n), in the stretch where that is highest. Three things weigh it:
+    texts that the reference does not know count three times as much as those that it does; a story's texts agree in
+    meaning, and a theme's less; and texts that come back to back are mostly one source's batch.
     """
     voices, rows = _stretches(incident, row)
     lift = np.clip(voices / (incident.subject.usual_share * rows), 1, MOST_LIFT)
     strengths = voices * np.log(lift) ** 2 / np.sqrt(np.minimum(rows, SLOWEST_ROWS))
-    return float(strengths.max()) * (FAMILIAR_WEIGHT + incident.strange_voices / incident.voices)
+    strangeness = FAMILIAR_WEIGHT + incident.strange_voices / incident.voices
+    cohesion = max(incident.subject.cohesion, _LEAST_COHESION) ** COHESION_POWER
+    apartness = (1 - incident.run_on / incident.texts) ** APART_POWER
+    return float(strengths.max() * strangeness * cohesion * apartness)
 
 
 def _paging_share(incident: Incident, min_share: float) -> float:

@@ -5,22 +5,33 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Floats
-from .recent import DIMENSIONS, LONGEST, UNIT, WINDOWS, Rows, directions, tally
+from .recent import LONGEST, UNIT, WINDOWS, Recent, Rows, directions, tally
 from .statistics import FEWEST_HISTORY_ROWS, FEWEST_OWN_TEXTS, PSEUDO_COUNT, Doubles, at_least, clump, surge_score
 from .stream import Stream
 
-RADII = np.linspace(0.85, 0.4, 10)
+RADII = np.linspace(0.85, 0.4, 10, dtype=np.float32)
 """As cosines, from the smallest ball to the largest."""
 _LENGTHS = np.rint(np.geomspace(WINDOWS[0], LONGEST, 29)).astype(np.intp)
 """The windows that are tried. Each is a fifth longer than the last."""
 _LEAST_RISE = 3.0
 """The sample of the past does not tell nights from days, so a ball must outgrow any such swing."""
 _WIDER_IN_SEGMENT = np.float32(0.2)  # a segment is narrow, so all that is new to it may lie in one wide ball
-_NEIGHBOURS, _PULL = 800, 0.8  # about five intents' worth of a short history; a full pull would lose the subject itself
 _FEWEST_TEXTS = 5
-_FITTED_TO_HISTORY = 2.5
-"""Taken off the score of a sharpened ball, whose axis was fitted to the very history that it is tested against."""
+SHARPENING_COST, FEW_TEXTS_COST = 1.0, 20.0  # see `chance` in benchmarks/tuning/incidents.py
+SPILL = 0.25
+"""A subject's core holds four fifths of its texts, so there is one outside it for every four that are claimed."""
 _MARKING = 0.8  # of the count of the commonest word
+
+
+class Axis(NamedTuple):
+    """A direction that was drawn from some recent rows."""
+
+    vector: Floats
+    rows: Rows
+    own: Floats
+    """Each row's cosine with what the others would give, since a text is no evidence for an axis that it drew."""
+    radii: Floats | None = None
+    """If it is sharpened, the cosines that are worth trying, the highest first."""
 
 
 class Ball(NamedTuple):
@@ -55,66 +66,77 @@ def closeness_to_others(points: Floats) -> Doubles:
     return result
 
 
-def _ring(cosines: Floats) -> Rows:
+def axis_of(recent: Recent, rows: Rows) -> Axis:
+    """The mean of some rows, in which each voice counts once."""
+    rows = recent.one_a_voice(rows)
+    points = recent.direction.take(rows, axis=0)
+    return Axis(centre_of(points), rows, closeness_to_others(points).astype(np.float32))
+
+
+def sharpening_cost(texts: int) -> float:
+    """What is taken off the score of a sharpened ball. The fewer its texts, the better an axis fits them by chance."""
+    return SHARPENING_COST + FEW_TEXTS_COST / max(texts, _FEWEST_TEXTS)
+
+
+def _ring(cosines: Floats, radii: Floats) -> Rows:
     """The smallest of the balls that holds each direction."""
-    return (-RADII).searchsorted(-cosines)
+    return (-radii).searchsorted(-cosines)
 
 
-def in_balls(cosines: Floats) -> Rows:
+def in_balls(cosines: Floats, radii: Floats = RADII) -> Rows:
     """How many of some directions each ball holds."""
-    return np.bincount(_ring(cosines[cosines >= RADII[-1]]), minlength=len(RADII)).cumsum()
+    return np.bincount(_ring(cosines.compress(cosines >= radii[-1]), radii), minlength=len(radii)).cumsum()
 
 
-def _nested_counts(cells: Rows) -> Rows:
-    """For each window and ball, how many rows it holds, given the smallest of both that holds each row."""
-    counts = np.bincount(cells, minlength=len(_LENGTHS) * len(RADII)).reshape(len(_LENGTHS), len(RADII))
-    return counts.cumsum(axis=0).cumsum(axis=1)
-
-
-def best_ball(stream: Stream, seeds: Rows, least_score: float, segment: int = 0, sharpen: bool = False) -> Ball:
-    """Of the balls around the mean of some rows, and of all windows, find the pair that has surged most.
+def best_ball(stream: Stream, axis: Axis, least_score: float, segment: int = 0) -> Ball:
+    """Of the balls around an axis, and of all windows, find the pair that has surged most.
 
     With a `segment`, only its rows and its own past count. A score below `least_score` may be too high.
     """
-    recent, segments = stream.recent, stream.segments
-    centre = centre_of(recent.direction[seeds])
-    near = closeness(recent.direction, centre)
-    near[seeds] = closeness_to_others(recent.direction[seeds])  # a text is no evidence for a centre that it drew
+    recent, segments, is_sharpened = stream.recent, stream.segments, axis.radii is not None
+    near = closeness(recent.direction, axis.vector)
+    near[axis.rows] = axis.own
     lengths = np.minimum(_LENGTHS, recent.with_direction)[:, None]
-    sample, texts, wider = stream.past.directions, lengths, np.float32(0)
-    if sharpen:
-        centre, near = _discriminant(stream, seeds, centre, near)
-        wider = np.float32(RADII[len(RADII) // 2] - np.quantile(near[seeds], 0.3))
-        near += wider
-    elif segment:
-        is_own, wider = segments.holds(segment), _WIDER_IN_SEGMENT
+    sample, texts, radii = stream.past.directions, lengths, RADII if axis.radii is None else axis.radii
+    if segment:
+        is_own, radii = segments.holds(segment), RADII - _WIDER_IN_SEGMENT
         sample, texts = segments.sample[segments.sample_ids == segment], is_own[::-1].cumsum()[lengths - 1].clip(1)
-        near = np.where(is_own, near + wider, np.float32(-1))
+        near[~is_own] = -1
 
-    inside = np.flatnonzero(near >= RADII[-1])
+    inside = (near >= radii[-1]).nonzero()[0]
     inside = inside[np.argsort(-near[inside], kind="stable")]
-    cells = _LENGTHS.searchsorted(len(recent) - inside) * len(RADII) + _ring(near[inside])
-    voices = np.unique(recent.voices(inside), return_index=True)[1]
-    counts, free = _nested_counts(cells), _nested_counts(cells[voices[recent.owner[inside[voices]] <= 0]])
-    sampled = in_balls(closeness(sample, centre) + wider)
+    # A voice counts once: with the text that drew the axis, if it has one, and else with its nearest.
+    heard = np.append(axis.rows, inside)
+    heard = heard[np.unique(recent.voices(heard), return_index=True)[1]]
+
+    def nested_counts(rows: Rows) -> Rows:
+        """For each window and ball, how many of some rows it holds."""
+        cells = _LENGTHS.searchsorted(len(recent) - rows) * len(radii) + _ring(near[rows], radii)
+        counts = np.bincount(cells, minlength=len(_LENGTHS) * len(radii)).reshape(-1, len(radii))
+        return counts.cumsum(axis=0).cumsum(axis=1)
+
+    counts, free = nested_counts(inside), nested_counts(heard[(recent.owner[heard] <= 0) & (near[heard] >= radii[-1])])
+    sampled = in_balls(closeness(sample, axis.vector), radii)
     earlier_texts = np.maximum(len(sample) + texts[-1] - texts, 1)
     history = earlier_texts / texts
     mean = (sampled + counts[-1] - counts + PSEUDO_COUNT) / history
     # The rows just before a window know whether it is night or day, and the sample does not.
     mean = np.maximum(mean, at_least(counts[-1] - counts) * texts / np.maximum(texts[-1] - texts, texts))
+    # Where an incident has claimed the texts at its core, some more of its texts are to be expected.
+    spill = SPILL * nested_counts(inside[recent.owner[inside] > 0])
     has_past = earlier_texts >= (FEWEST_OWN_TEXTS if segment else FEWEST_HISTORY_ROWS)
 
     def best_against(expected: Doubles) -> Ball:
-        scores = surge_score(free, expected + clump(lengths), history)
+        scores = surge_score(free, expected + spill + clump(lengths), history)
         scores *= (free >= _LEAST_RISE * expected + np.sqrt(free)) & (free >= _FEWEST_TEXTS) & has_past
         cell = window, ring = np.unravel_index(scores.argmax(), scores.shape)
         length = int(lengths[window, 0])
-        rows = np.flatnonzero((near[-length:] >= RADII[ring]) & (recent.owner[-length:] <= 0)) + len(recent) - length
+        rows = ((near[-length:] >= radii[ring]) & (recent.owner[-length:] <= 0)).nonzero()[0] + len(recent) - length
         return Ball(
-            score=float(scores[cell]) - _FITTED_TO_HISTORY * sharpen,
-            axis=centre,
-            is_sharpened=sharpen,
-            radius=float(RADII[ring] - wider),
+            score=float(scores[cell]) - sharpening_cost(len(rows)) * is_sharpened,
+            axis=axis.vector,
+            is_sharpened=is_sharpened,
+            radius=float(radii[ring]),
             rows=rows,
             usual_share=float(expected[cell]) / length,
             swing=float(expected[cell] - mean[cell]) / length,
@@ -126,28 +148,6 @@ def best_ball(stream: Stream, seeds: Rows, least_score: float, segment: int = 0,
     if ball.score < least_score or (segment and ball.usual_share * ball.history_rows < 2):
         return ball
     return best_against(mean + np.interp(lengths, WINDOWS, _swing(stream, ball.rows)) * (texts / lengths))
-
-
-def _discriminant(stream: Stream, seeds: Rows, centre: Floats, near: Floats) -> tuple[Floats, Floats]:
-    """Fisher's linear discriminant of some rows against the earlier texts around them, and each recent row's cosine.
-
-    axis = (C + c I)^-1 (mean of the rows - 0.8 mean of their neighbours), where C is the covariance of the neighbours
-    and c its mean variance. Each of the rows is projected on the axis that the others give.
-    """
-    recent, sample, first = stream.recent, stream.past.directions, int(seeds[0])
-    earlier = np.append(near[:first], closeness(sample, centre))
-    nearest = np.flatnonzero(earlier >= np.partition(earlier, -_NEIGHBOURS)[-_NEIGHBOURS])
-    neighbours = np.vstack([recent.direction[nearest[nearest < first]], sample[nearest[nearest >= first] - first]])
-    covariance = np.cov(neighbours.T)
-    whitening = np.linalg.inv(covariance + (np.trace(covariance) / DIMENSIONS + 1) * np.eye(DIMENSIONS))
-    points, away = recent.direction[seeds].astype(np.float64), _PULL * neighbours.mean(axis=0, dtype=np.float64)
-    exact = whitening @ (points.mean(axis=0) - away)
-    length = float(np.linalg.norm(exact))
-    axis = np.rint(exact * UNIT / length).astype(np.float32)
-    along = closeness(recent.direction, axis)
-    others = (points.sum(axis=0) - points) / (len(points) - 1)
-    along[seeds] = ((points @ whitening) * (others - away)).sum(axis=1) / (length * UNIT)
-    return axis, along
 
 
 def _swing(stream: Stream, rows: Rows) -> Doubles:

@@ -4,8 +4,8 @@ from itertools import takewhile
 
 from .._storage.incidents import Incident, Kind, Strength
 
-ROWS_PER_INCIDENT = 920
-"""About one incident in 1,000 texts is as many as anyone reads; see benchmarks/tuning/incidents.py."""
+ROWS_PER_INCIDENT = 1_000
+"""One incident in 1,000 texts is as many as anyone reads; see benchmarks/tuning/incidents.py."""
 _MEMORY_ROWS = 50 * ROWS_PER_INCIDENT  # so the bar is the 50th strongest, which one story hardly moves
 _SLACK = 3
 """So that a few incidents at once never keep each other out."""

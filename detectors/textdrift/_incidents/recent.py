@@ -207,6 +207,11 @@ class Recent:
         """Equal for rows that are close together, and are of one conversation or, without one, copies."""
         return self.voice[rows] + ((rows + self.start) // _VOICE_ROWS << 32)
 
+    def one_a_voice(self, rows: Rows) -> Rows:
+        """The first of these rows of each conversation or, without one, of each message."""
+        firsts = dict(zip(self.voice[rows[::-1]].tolist(), rows[::-1].tolist(), strict=True))
+        return rows if len(firsts) == len(rows) else np.array(sorted(firsts.values()))
+
     def entries_in_windows(self) -> NDArray[np.int64]:
         """How many terms the rows of each window hold in all."""
         return len(self._terms.values) - self._first_entries(WINDOWS)

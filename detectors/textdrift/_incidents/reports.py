@@ -82,12 +82,14 @@ class Marks:
 
 
 def write(
-    incident: Incident, id_: str, marks: Marks, traffic: list[str], masking: Masking, vocabulary: Vocabulary
+    incident: Incident, id_: str, marks: Marks, traffic: Observations, masking: Masking, vocabulary: Vocabulary
 ) -> Report:
-    """`traffic` holds the segments of the latest rows."""
+    """`traffic` holds the latest rows."""
     witnesses = marks.witnesses.masked(masking)
     is_message = incident.kind == "repeated" and not incident.passage
-    name, words = TopicName(REPEATED, ()) if is_message else name_topic(witnesses, vocabulary, marks.usual_share)
+    name, words = TopicName(REPEATED, ())
+    if not is_message:
+        name, words = name_topic(witnesses, vocabulary, marks.usual_share, SharedWords(traffic, masking))
     if words:
         in_name = [word for word in split_words(name) if word in words]  # first, so that phrases keep their order
         words = tuple(dict.fromkeys([*in_name, *words, *_lesser_words(witnesses, marks, words, vocabulary)]))[
@@ -115,7 +117,7 @@ def write(
         examples,
         incident.texts,
         marks.terms,
-        list(map(astuple, _segments(incident, witnesses.segment.tolist(), traffic))),
+        list(map(astuple, _segments(incident, witnesses.segment.tolist(), traffic.segment.tolist()))),
     )
 
 

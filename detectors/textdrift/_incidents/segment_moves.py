@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from .._arrays import Floats
+from .intake import LOOK_ROWS
 from .recent import LONGEST, UNIT, WINDOWS
 from .segments import Ids, look_up_ids
 from .statistics import FEWEST_OWN_TEXTS, Doubles
-from .stream import LOOK_ROWS, Stream
+from .stream import Stream
 
 SEGMENT_ROWS = 2 * LOOK_ROWS
 """Segments are looked at this often: once in 8 texts of one that has 1% of the traffic."""

@@ -1,44 +1,18 @@
 """A stream and its own past, advanced one step at a time."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._describe.words import ENGLISH_FUNCTION_WORDS
-from .._drift.window import first_copies
-from .._observations import Observations
 from .._storage.incidents import ClockState, StreamState
 from .clock import Clock
+from .intake import Look
 from .past import Past
-from .recent import STEP, WINDOWS, Batch, Recent, Rows, directions, tally
+from .recent import WINDOWS, Batch, Recent, directions
 from .segments import Segments
 from .statistics import PSEUDO_COUNT, Doubles
-from .terms import TERMS, WORD_TERMS, term_of, unpack_terms
 from .voices import Voices
-
-LOOK_ROWS = 400
-"""A look costs as much as scoring 100 texts, so calm traffic gets one only this often."""
-_PILE_WINDOW = 1  # the latest 200 rows
-_PILE_TEXTS = 8  # a word that was never seen is sure from about 9 texts on
-_PILE_GROWTH = 3
-
-IS_COUNTED = np.ones(TERMS, bool)
-"""English function words are half of all terms and name nothing, so they are left out."""
-IS_COUNTED[[term_of(word) for word in ENGLISH_FUNCTION_WORDS]] = False
-
-
-@dataclass(frozen=True)
-class Look:
-    """The rows since the last look."""
-
-    rows: Observations
-    holders: Rows
-    terms: NDArray[np.uint16]
-    """With `holders`, every term of those rows, even where it only repeats a message or a conversation."""
-    steps: int
 
 
 class Usual(NamedTuple):
@@ -70,50 +44,8 @@ class Stream:
             self.clock.state(), self.recent.state(), self._voices.state(), self.past.state(), self.segments.state()
         )
 
-    def looks(self, new: Observations, look_rows: Callable[[], int]) -> Iterator[Look]:
-        """Add whole steps of rows, up to each point that is worth a look, and yield there. The rest must come again.
-
-        That is at each multiple of `look_rows()`, and as soon as some term piles up.
-        """
-        rows, terms = unpack_terms(new.terms.tolist())
-        counted = IS_COUNTED.take(terms).nonzero()[0]
-        rows, terms = rows.take(counted), terms.take(counted)
-        bounds = rows.searchsorted(np.arange(0, len(new) + 1, STEP)).tolist()
-        # The further copies of a message are evidence that it is repeated, and not that its subject is popular.
-        counts, start = first_copies(new.fingerprint, STEP).take(rows) | (terms >= WORD_TERMS), 0
-        while start < len(new):
-            interval = look_rows()
-            due = start + interval - self.recent.end % interval
-            entries = slice(bounds[start // STEP], bounds[min(due, len(new)) // STEP])
-            if interval > STEP and (pile := self._first_pile(terms[entries], max(interval, LOOK_ROWS))) is not None:
-                due = int(rows[entries][pile]) // STEP * STEP + STEP
-            if due > len(new):
-                return
-            entries = slice(bounds[start // STEP], bounds[due // STEP])
-            look = Look(new[start:due], rows[entries] - start, terms[entries], (due - start) // STEP)
-            self._add(look, counts[entries])
-            yield look
-            start = due
-
-    def _first_pile(self, terms: NDArray[np.uint16], most_rows: int) -> int | None:
-        """The first of these entries with which a term has, of late, come far more often than in the longest window."""
-        recent = self.recent
-        distinct, counts = tally(terms)
-        grown = (counts >= _PILE_GROWTH).nonzero()[0]
-        distinct, counts = distinct.take(grown).astype(np.intp), counts.take(grown)
-        before = recent.counts.take(distinct, axis=0)
-        lately = before[:, _PILE_WINDOW] - recent.claimed[distinct, _PILE_WINDOW]
-        usual = (before[:, -1] - lately) * ((most_rows + WINDOWS[_PILE_WINDOW]) / max(len(recent), STEP))
-        pile = np.ceil(_PILE_TEXTS + 2 * usual + 2 * np.sqrt(usual)).astype(np.intp)
-        needed = np.maximum(pile - lately, _PILE_GROWTH)
-        piled = (counts >= needed).nonzero()[0]
-        if len(piled) == 0 or len(recent) < LOOK_ROWS:
-            return None
-        order = np.argsort(terms, kind="stable")
-        return int(order[terms[order].searchsorted(distinct[piled]) + needed[piled] - 1].min())
-
-    def _add(self, look: Look, counts: NDArray[np.bool_]) -> None:
-        rows = look.rows
+    def add(self, look: Look) -> None:
+        rows, counts = look.rows, look.is_news
         voice, conversations = rows.fingerprint, self._voices.conversations(rows.conversation)
         if np.count_nonzero(conversations):
             counts = counts & self._voices.first_said(conversations, look.holders, look.terms)

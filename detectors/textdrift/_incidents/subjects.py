@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from .._arrays import Floats
 from .._storage.incidents import Incident, Subject
+from .intake import Look
 from .meaning import RADII, centre_of, closeness, closeness_to_others, in_balls
 from .recent import DIMENSIONS, STEP, WINDOWS, Recent, Rows, tally
-from .segment_changes import SEGMENT_ROWS
+from .segment_moves import SEGMENT_ROWS
 from .statistics import PSEUDO_COUNT, at_least, surge_score
-from .stream import Look, Stream
+from .stream import Stream
 from .surges import Surge
 from .terms import TERMS, WORD_TERMS
 
@@ -27,7 +28,8 @@ _FEWEST_COMPARED = 10
 # In the space of news headlines, a banking intent's texts have a median cosine of 0.78 with their centre, and nine in
 # ten pairs of intents have centres with less than 0.71. See benchmarks/tuning/incidents.py for the effect of these.
 TIGHT, _CORE_MARGIN = 0.65, 0.03
-SAME_CENTRE, _SAME_TIGHT_CENTRE = 0.7, 0.85
+APART_CENTRE, SAME_CENTRE, _SAME_TIGHT_CENTRE = 0.5, 0.7, 0.85
+RELATED_CENTRE, TOGETHER_SCORE = 0.28, 2.0
 SHARED_ROWS = 0.3
 CONCURRENT = 0.7
 """Subjects that began together need only this much of the likeness that makes two subjects one story."""
@@ -35,7 +37,7 @@ _LINKING_TEXTS, _AT_ONCE_TEXTS = 2, 3
 """Subjects that begin within three texts of each other are one story if any two texts are about both."""
 _NAMING_TERMS = 3
 _DRAWN_TEXTS = 3  # about so many texts lie in the core only because it was drawn around them
-_LATER_SCORE = 4.0  # a chance of about 1 in 400
+LATER_SCORE = 4.0  # a chance of about 1 in 400
 
 
 def since_onset(surge: Surge, end: int) -> Rows:
@@ -89,12 +91,13 @@ def fit(subject: Subject, rows: Rows, stream: Stream, names_nothing: NDArray[np.
     near = closeness(recent.direction, centre)
     near[rows] = closeness_to_others(recent.direction[rows])
     edge, median = np.quantile(near[rows], [0.2, 0.5]).tolist()
-    subject.centre, subject.core = centre.astype(np.int8), edge - _CORE_MARGIN if median >= TIGHT else -1.0
+    subject.centre, subject.cohesion = centre.astype(np.int8), median
+    subject.core = edge - _CORE_MARGIN if median >= TIGHT else -1.0
 
     before = np.append(near[len(recent) - recent.with_direction : first], closeness(stream.past.directions, centre))
     usual_shares = (in_balls(before) + PSEUDO_COUNT) / max(len(before), 1)
     usual_shares = np.maximum(usual_shares, at_least(in_balls(near[:first])) / max(first, length))
-    is_other = recent.owner <= 0
+    is_other = recent.owner == 0
     is_other[:first], is_other[rows] = False, True
     for key in subject.keys:
         is_other[recent.holders(key, first)] = False
@@ -149,7 +152,7 @@ def belonging(subject: Subject, stream: Stream, first: int) -> Rows:
     return first + np.flatnonzero(inside)
 
 
-def kinship(new: Subject, rows: Rows, old: Incident, recent: Recent) -> float:
+def kinship(new: Subject, rows: Rows, old: Incident, recent: Recent, is_calm: bool) -> float:
     """At least 1 if a new subject, which these rows are about, is more of an incident's story.
 
     The exception is a tight subject that comes while a tight one pages: a second fault, though it shares words.
@@ -164,18 +167,24 @@ def kinship(new: Subject, rows: Rows, old: Incident, recent: Recent) -> float:
     fewer = min(len(rows), sum(old.counts[(rows[0] - len(recent)) // STEP :]))
     shared = both / max(fewer, _FEWEST_COMPARED)
     near = float(closeness(new.centre.astype(np.float32), old.subject.centre.astype(np.float32)))
-    kinship = max(shared / SHARED_ROWS, near / SAME_CENTRE)
-    if old.report and set(new.keys).intersection(old.report.terms[:_NAMING_TERMS]):
-        kinship = max(kinship, 1.0)
+    is_named_alike = old.report is not None and not set(new.keys).isdisjoint(old.report.terms[:_NAMING_TERMS])
+    kinship = max(shared / SHARED_ROWS, near / SAME_CENTRE, is_named_alike)
     spacing = (len(recent) - rows[0]) / len(rows)
     if both >= _LINKING_TEXTS and abs(rows[0] + recent.start - old.onset.row) <= _AT_ONCE_TEXTS * spacing:
         return max(kinship, 1.0)
+    # On a calm stream, two fast surges that begin together have one cause, unless each is a tight subject of its own.
+    are_tight = min(new.core, old.subject.core) > 0
+    may_share_cause = is_calm and not are_tight and spacing <= STEP and near >= RELATED_CENTRE
+    if may_share_cause and _lateness(new, old, recent) < TOGETHER_SCORE:
+        return max(kinship, 1.0)
     if kinship < CONCURRENT:
         return kinship
-    if not _came_later(new, int(rows[0]), old, recent):
-        return kinship / CONCURRENT
-    are_tight = min(new.core, old.subject.core) > 0 and near < _SAME_TIGHT_CENTRE
-    return 0.0 if are_tight and old.severity == "page" else kinship
+    is_second_fault = are_tight and near < _SAME_TIGHT_CENTRE and old.severity == "page"
+    if _lateness(new, old, recent) < (LATER_SCORE if near < SAME_CENTRE else 2 * LATER_SCORE):
+        return kinship if is_second_fault else kinship / CONCURRENT
+    # A subject that is far from the incident's centre shares rows only with the fringe of a wide ball.
+    is_apart = near < APART_CENTRE and not is_named_alike
+    return 0.0 if is_second_fault or is_apart else kinship
 
 
 def _is_common_elsewhere(new: Subject, old: Incident) -> bool:
@@ -183,18 +192,18 @@ def _is_common_elsewhere(new: Subject, old: Incident) -> bool:
     return bool(old.subject.segment) and not new.segment and _LEAST_RISE * new.usual_share > old.peak_share
 
 
-def _came_later(new: Subject, onset: int, old: Incident, recent: Recent) -> bool:
-    """Whether the core of a new subject was missing from an incident's first part. Another wording of it was not."""
-    first = max(old.onset.row - recent.start, 0)
-    if onset <= first:
-        return False
-    centre = new.centre.astype(np.float32)
-    to_old = closeness(recent.direction[first:], old.subject.centre.astype(np.float32))
-    inside = closeness(recent.direction[first:], centre) >= np.maximum(to_old, max(new.core, RADII[-3]))
-    before, since = np.count_nonzero(inside[: onset - first]), np.count_nonzero(inside[onset - first :])
-    gap, length = onset - first, len(recent) - onset
-    since = np.maximum(since - _DRAWN_TEXTS, 0)
-    return bool(surge_score(since, (before + PSEUDO_COUNT) * length / gap, gap / length) >= _LATER_SCORE)
+def _lateness(new: Subject, old: Incident, recent: Recent) -> float:
+    """How surely the core of a new subject was missing from an incident's first part. Another wording of it was not.
+
+    Every one of its texts is tried as the onset, since a surge may have been found by its latest texts alone.
+    """
+    points = recent.direction[max(old.onset.row - recent.start, 0) :]
+    to_old = closeness(points, old.subject.centre.astype(np.float32))
+    inside = closeness(points, new.centre.astype(np.float32)) >= np.maximum(to_old, max(new.core, RADII[-3]))
+    gaps = np.maximum(inside.nonzero()[0], 1)
+    before, history = np.arange(len(gaps)), gaps / np.maximum(len(points) - gaps, WINDOWS[0])
+    scores = surge_score(np.maximum(len(gaps) - before - _DRAWN_TEXTS, 0), (before + PSEUDO_COUNT) / history, history)
+    return float(scores.max(initial=0))
 
 
 def widen(subject: Subject, other: Subject) -> None:

@@ -14,11 +14,15 @@ from numpy.typing import NDArray
 
 from .._storage.incidents import SurgesState
 from .._text.times import DAY
-from .meaning import Ball, best_ball
-from .recent import UNIT, WINDOWS, Rows
-from .segment_changes import SEGMENT_ROWS, moved_rows, moved_segments
-from .statistics import FEWEST_HISTORY_ROWS, PSEUDO_COUNT, Doubles, at_least, clump, surge_score
-from .stream import LOOK_ROWS, Stream
+from .intake import LOOK_ROWS
+from .meaning import Ball, axis_of, best_ball, sharpening_cost
+from .recent import WINDOWS, Rows
+from .segment_changes import moved_rows
+from .segment_moves import SEGMENT_ROWS, moved_segments
+from .sharpening import search
+from .statistics import FEWEST_HISTORY_ROWS, Doubles, at_least, clump, surge_score
+from .strange import StrangeTexts
+from .stream import Stream
 from .terms import WORD_TERMS
 
 _FEWEST_TEXTS = 5  # fewer could not be named
@@ -26,14 +30,11 @@ _BURST_SCORE = 4.0  # a quarter of the threshold, so whatever may reach that one
 _LEAST_RISE, _LEAST_RISE_AT_FIRST = 1.5, 2.5
 """In a long window even a slight rise is sure. Until a whole week is known, a first night or weekend must pass too."""
 _PER_LOOK, _SEGMENTS_PER_LOOK = 3, 4
-_STRANGEST = LOOK_ROWS // 10
 
 # These trade the cost of testing balls against how soon one is found; see benchmarks/tuning/incidents.py.
-HINT_SCORE, STRANGE_HINT_SCORE, FOLLOW_SCORE = 7.5, 5.0, 9.0
-NEIGHBOUR = 0.5
-CROWDED_TEXTS = 3
+HINT_SCORE, STRANGE_HINT_SCORE, FOLLOW_SCORE = 7.5, 4.0, 9.0
 _RECENTRE_SCORE, _SHARP_ENOUGH = 3.5, 16.0
-_RETRY_SCORE, _RETRY_SHIFT, _RETRY_ROWS = 2.0, 1.3, 5 * LOOK_ROWS
+RETRY_SCORE, _RETRY_SHIFT, _RETRY_ROWS = 3.0, 1.3, 5 * LOOK_ROWS
 
 
 class Surge(NamedTuple):
@@ -63,6 +64,8 @@ class _Risen(NamedTuple):
     windows: NDArray[np.intp]
     expected: Doubles
     history: Doubles
+    highest: float
+    """The highest score over a mean, which none over `expected` can exceed."""
 
 
 class Surges:
@@ -70,14 +73,14 @@ class Surges:
 
     def __init__(self, state: SurgesState, stream: Stream, names_nothing: NDArray[np.bool_]) -> None:
         self._stream, self._names_nothing = stream, names_nothing
-        self._tried, self._strange, self._picked_at = dict(state.tried), state.strange, state.picked_at
+        self._tried, self._strange = dict(state.tried), StrangeTexts(state, stream.recent)
 
     @staticmethod
     def empty() -> SurgesState:
         return SurgesState({}, np.zeros(0, np.int64))
 
     def state(self) -> SurgesState:
-        return SurgesState(dict(self._tried), self._strange, self._picked_at)
+        return SurgesState(dict(self._tried), self._strange.rows.copy(), self._strange.picked_at)
 
     def find(self, threshold: float) -> Iterator[Surge]:
         """Yield the surges of the latest look, strongest first. The caller claims the rows of each before the next.
@@ -87,7 +90,7 @@ class Surges:
         if self._stream.recent.end % _RETRY_ROWS == 0:
             self._tried.clear()
         risen = self._risen()
-        for _ in range(_PER_LOOK if len(risen.terms) else 0):
+        for _ in range(_PER_LOOK if risen.highest >= HINT_SCORE else 0):
             counts = self._free_counts(risen)
             scores = surge_score(counts, risen.expected, risen.history)
             if scores.max() < HINT_SCORE:
@@ -95,8 +98,8 @@ class Surges:
             if (surge := self._of_term(risen, counts, threshold) or self._near_term(risen, scores)) is None:
                 break
             yield surge
-        if self._stream.recent.end % LOOK_ROWS == 0 and (surge := self._among_strange()):
-            yield surge
+        if self._stream.recent.end % LOOK_ROWS == 0:
+            yield from filter(None, map(self.near, self._strange.hints(STRANGE_HINT_SCORE)))
         if self._stream.segments and self._stream.recent.end % SEGMENT_ROWS == 0:
             yield from self._in_segments()
 
@@ -108,7 +111,8 @@ class Surges:
         scores = surge_score(counts, usual.mean, usual.history)
         at, windows = ((scores >= _BURST_SCORE) & (counts >= _FEWEST_TEXTS)).nonzero()
         stream.past.note_bursts(terms[at], windows, counts[at, windows])
-        return _Risen(terms[at], windows, usual.busy[at, windows], usual.history[windows])
+        highest = float(scores[at, windows].max(initial=0))
+        return _Risen(terms[at], windows, usual.busy[at, windows], usual.history[windows], highest)
 
     def _free_counts(self, risen: _Risen) -> NDArray[np.int16]:
         recent = self._stream.recent
@@ -131,10 +135,9 @@ class Surges:
         hints = np.flatnonzero((scores >= HINT_SCORE) & (risen.terms < WORD_TERMS))
         for hint in hints[np.argsort(-scores[hints], kind="stable")].tolist():
             term, score = int(risen.terms[hint]), float(scores[hint])
-            if score >= self._tried.get(term, 0.0) + _RETRY_SCORE:
+            if score >= self._tried.get(term, 0.0) + RETRY_SCORE:
                 self._tried[term] = score
-                ball = self._ball(self._free_holders(term, int(WINDOWS[risen.windows[hint]])))
-                return Surge.of_meaning(ball)
+                return self.near(self._free_holders(term, int(WINDOWS[risen.windows[hint]])))
         return None
 
     def _free_holders(self, term: int, texts: int) -> Rows:
@@ -143,19 +146,26 @@ class Surges:
         rows = recent.holders(term, max(len(recent) - texts, 0))
         return rows[recent.owner[rows] <= 0]
 
-    def _ball(self, seeds: Rows, segment: int = 0) -> Ball:
-        """The best of the ball around some rows, the ball around the rows in that, and its sharpened form."""
-        ball = best_ball(self._stream, seeds, _RECENTRE_SCORE, segment)
-        if ball.score < _RECENTRE_SCORE:
+    def near(self, seeds: Rows) -> Surge | None:
+        """Search around some rows, and test the plain ball around what is found, and perhaps the sharpened one."""
+        stream = self._stream
+        seeds = seeds[stream.recent.owner[seeds] <= 0]
+        lead = search(stream, seeds)
+        if lead is None or lead.score < FOLLOW_SCORE:
+            return None
+        ball = best_ball(stream, axis_of(stream.recent, lead.rows), FOLLOW_SCORE)
+        if ball.score < min(_SHARP_ENOUGH, lead.score - sharpening_cost(len(lead.rows))):
+            ball = max(ball, best_ball(stream, lead.axis, FOLLOW_SCORE), key=attrgetter("score"))
+        return Surge.of_meaning(ball)
+
+    def _ball(self, seeds: Rows, segment: int) -> Ball:
+        """The better of the ball around some rows of a segment, and the ball around the rows in that."""
+        stream = self._stream
+        ball = best_ball(stream, axis_of(stream.recent, seeds), _RECENTRE_SCORE, segment)
+        if ball.score < _RECENTRE_SCORE or len(np.setxor1d(seeds, ball.rows, assume_unique=True)) <= len(seeds) / 3:
             return ball
-        by_score = attrgetter("score")
-        if len(np.setxor1d(seeds, ball.rows, assume_unique=True)) > len(seeds) / 3:
-            ball = max(ball, best_ball(self._stream, ball.rows, _RECENTRE_SCORE, segment), key=by_score)
-        is_crowded = ball.usual_share * ball.history_rows >= CROWDED_TEXTS
-        has_past = ball.rows[0] + len(self._stream.past.directions) >= FEWEST_HISTORY_ROWS
-        if is_crowded and has_past and not segment and ball.score < _SHARP_ENOUGH:
-            ball = max(ball, best_ball(self._stream, ball.rows, _RECENTRE_SCORE, sharpen=True), key=by_score)
-        return ball
+        recentred = best_ball(stream, axis_of(stream.recent, ball.rows), _RECENTRE_SCORE, segment)
+        return max(ball, recentred, key=attrgetter("score"))
 
     def _in_segments(self) -> Iterator[Surge]:
         """Test a ball in each of the segments that have moved most since they were last tested."""
@@ -167,28 +177,3 @@ class Surges:
             self._tried[segment] = moved.shift
             if len(seeds) >= _FEWEST_TEXTS and (surge := Surge.of_meaning(self._ball(seeds, segment), segment)):
                 yield surge
-
-    def _among_strange(self) -> Surge | None:
-        """Test the ball around the new strange text that has gained most strange neighbours."""
-        recent = self._stream.recent
-        p_values, self._picked_at = recent.p_value[self._picked_at - recent.end :], recent.end
-        newest = np.sort(np.argsort(p_values, kind="stable")[:_STRANGEST]) + (recent.end - len(p_values))
-        self._strange = np.append(self._strange[self._strange >= recent.start], newest)
-        rows = self._strange - recent.start
-        points, batches = recent.direction.take(rows, axis=0), len(rows) // _STRANGEST
-        near = points @ points[-_STRANGEST:].T >= NEIGHBOUR * UNIT**2
-        near = near[len(rows) - batches * _STRANGEST :].reshape(batches, _STRANGEST, _STRANGEST)
-        # For each new text, its neighbours in the latest 1, 2, 3... batches of strange texts, but for itself.
-        counts = near.sum(axis=1, dtype=np.int16)[::-1].cumsum(axis=0) - 1
-        counts[:, recent.owner[rows[-_STRANGEST:]] > 0] = 0
-        lengths = np.arange(1, batches + 1)[:, None]
-        history = np.maximum(batches - lengths, 0.5) / lengths
-        expected = (counts[-1] - counts + PSEUDO_COUNT) / history
-        batch, text = np.nonzero(counts >= np.maximum(_FEWEST_TEXTS - 1, 2 * expected))
-        scores = surge_score(counts[batch, text], expected[batch, text], history[batch, 0])
-        if scores.max(initial=0) < STRANGE_HINT_SCORE:
-            return None
-        latest = (batch[best := scores.argmax()] + 1) * _STRANGEST
-        seeds = rows[-latest:][near[:, :, text[best]].reshape(-1)[-latest:]]
-        seeds = seeds[recent.owner[seeds] <= 0]
-        return Surge.of_meaning(self._ball(seeds))

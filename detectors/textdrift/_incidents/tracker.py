@@ -1,8 +1,10 @@
 """Announce the surges that are sure and strong as incidents, report how they go on, and end them."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
+from itertools import chain
 from math import log
 
 import numpy as np
@@ -18,13 +20,16 @@ from .._storage.incidents import History, Incident, IncidentState, LatestState
 from . import life, reports
 from .events import IncidentEvent, Occasion, Reason, level_of
 from .following import Following
+from .intake import IS_COUNTED, LOOK_ROWS, Intake, Look
 from .latest import TEXT_ROWS, Latest
+from .newcomers import newcomers
 from .precedents import Precedents
 from .prominence import Prominence
 from .rations import Rations
 from .recent import LONGEST, STEP
-from .segment_changes import SEGMENT_ROWS, explain, holds_segment, newcomers
-from .stream import IS_COUNTED, LOOK_ROWS, Look, Stream
+from .segment_changes import explain, holds_segment
+from .segment_moves import SEGMENT_ROWS
+from .stream import Stream
 from .surges import Surges
 from .terms import term_of
 
@@ -35,8 +40,9 @@ CHANCE_SCORE = 16.0
 FOLLOWED_DISCOUNT = 1.0
 """Few surges are followed, so chance has far fewer tries to make one of those sure."""
 _YOUNG_ROWS = 1_200  # by then a subject at 5% has paged
-_INTERVALS, _TEXTS_A_LOOK = (LOOK_ROWS, 200, 100), 4
-_LOOK_A_SECOND = LOOK_ROWS * 86_400  # in texts a day
+_TEXTS_A_LOOK = 4  # of a young surge, so it starts or pages two texts late on average
+_YOUNG_INTERVALS, _BUSY_INTERVALS = (LOOK_ROWS, 200, 100), (4 * LOOK_ROWS, 2 * LOOK_ROWS, LOOK_ROWS)
+_SECONDS_A_DAY = 86_400
 _NOTABLE_GROWTH, _BEYOND_GROWTH = 1.25, 2.0  # growth is judged from a few hundred texts, to about a quarter
 _NAMELESS_VOICES = 25  # a change within a segment is told after so many, even if only the segment can be named
 _REVIEW_GROWTH = 1.25
@@ -61,6 +67,7 @@ class Tracker:
         self._rate = deepcopy(history.rate)
         self._rations = Rations(state, self._stream.clock, self._rate)
         self._first_row = state.first_row
+        self._intake: Intake | None = None
 
     @staticmethod
     def start(history: History | None = None) -> IncidentState:
@@ -89,12 +96,24 @@ class Tracker:
         return incidents
 
     def advance(self, rows: Observations, is_explained: Explains | None = None) -> list[IncidentEvent]:
-        """Take any number of rows, and return the events that they raise.
+        """Take any number of rows, and return the events that they raise."""
+        self.add(rows)
+        return self.catch_up(self._latest.end - self._first_row, is_explained)
+
+    def add(self, rows: Observations) -> None:
+        """Take rows for `catch_up`. It is far cheaper to add many at once."""
+        if len(rows):
+            self._latest.trim(self._stream.recent.end - TEXT_ROWS, self._following.witnesses())
+            self._latest.add(rows)
+            self._intake = None
+
+    def catch_up(self, seen: int, is_explained: Explains | None = None) -> list[IncidentEvent]:
+        """Return the events that the added rows raise, until so many texts have been seen.
 
         A surge does not start if `is_explained` says of its texts that another kind of incident covers them.
         """
         events: list[IncidentEvent] = []
-        for grown, ended in self._follow(rows):
+        for grown, ended in self._follow(seen + self._first_row, self._look_rows):
             events += ended
             for incident in grown:
                 if is_open(incident) and self._is_updated(incident):
@@ -103,10 +122,13 @@ class Tracker:
                 events += self._announce(waiting, is_explained)
         return events
 
-    def learn(self, rows: Observations) -> None:
-        """Take rows that are only history. Their text is not needed."""
-        for _ in self._follow(replace(rows, text=np.full(len(rows), None))):
-            pass
+    def learn(self, batches: Iterable[Observations]) -> None:
+        """Take rows that are only history, up to their last whole step. Their text is not needed."""
+        for rows in batches:
+            self.add(replace(rows, text=np.full(len(rows), None)))
+            deque(self._follow(self._latest.end, self._look_rows), maxlen=0)
+        self._intake = None
+        deque(self._follow(self._latest.end, lambda: STEP), maxlen=0)
 
     def open(self) -> tuple[IncidentEvent, ...]:
         """Each open incident as an `updated` event, with its present size and the words that were last reported."""
@@ -129,13 +151,14 @@ class Tracker:
     def _ended(self, incident: Incident, reason: Reason) -> IncidentEvent:
         return self._now().event("textdrift.incident.ended", incident, reason)
 
-    def _follow(self, rows: Observations) -> Iterator[tuple[list[Incident], list[IncidentEvent]]]:
+    def _follow(self, until: int, look_rows: Callable[[], int]) -> Iterator[tuple[list[Incident], list[IncidentEvent]]]:
         """At each look, bring the followed surges up to date. Yield those that grew, and any last events."""
         recent, latest = self._stream.recent, self._latest
-        latest.add(rows)
         if (end := latest.end // STEP * STEP) == recent.end:
             return
-        for look in self._stream.looks(latest.between(recent.end, end), self._look_rows):
+        self._intake = self._intake or Intake(latest.between(recent.end, end), recent)
+        while look := self._intake.take(look_rows(), until):
+            self._stream.add(look)
             threshold = self._find(look)
             incidents = self._following.incidents
             grown = [incident for incident in incidents if any(incident.counts[-look.steps :])]
@@ -143,28 +166,29 @@ class Tracker:
                 self._weigh(incident, threshold)
             is_round = recent.end % LOOK_ROWS == 0
             yield grown, [event for event in map(self._review, incidents) if event] if is_round else []
-        latest.trim(recent.end - TEXT_ROWS, self._following.witnesses())
 
     def _find(self, look: Look) -> float:
         """Give a look's rows to the followed surges, and follow any new ones. Return the score that is sure."""
         advance_rate(self._rate, look.rows.time)
         threshold = CHANCE_SCORE + log(self._settings.texts_per_false_notice(self._rate.texts_per_day) / DEFAULT_TEXTS)
         self._following.gather(look)
-        for surge in self._surges.find(threshold):
-            self._following.take(surge, surge.score >= threshold - FOLLOWED_DISCOUNT)
+        better_guesses = filter(None, map(self._surges.near, self._following.guesses()))
+        for surge in chain(self._surges.find(threshold), better_guesses):
+            is_calm = not self._prominence.bar("topic", self._stream.recent.end)
+            self._following.take(surge, surge.score >= threshold - FOLLOWED_DISCOUNT, is_calm)
         if self._stream.segments and self._stream.recent.end % SEGMENT_ROWS == 0:
             for segment in newcomers(self._stream, self._following.follows_newcomer):
                 self._following.follow_newcomer(segment)
         return threshold
 
     def _look_rows(self) -> int:
-        """Look more often while a young surge may be about to start or to page, unless that saves no time."""
-        row, per_day = self._stream.recent.end, self._rate.texts_per_day or 0
-        if per_day > _LOOK_A_SECOND:
-            return LOOK_ROWS * (4 if per_day > 4 * _LOOK_A_SECOND else 1)
+        """Look more often while a young surge may be about to start or to page, but hardly more than once a second."""
+        row, per_second = self._stream.recent.end, (self._rate.texts_per_day or 0) / _SECONDS_A_DAY
+        if per_second >= LOOK_ROWS:
+            return next(rows for rows in _BUSY_INTERVALS if rows <= per_second)
         young = (each for each in self._following.incidents if each.onset.row > row - _YOUNG_ROWS)
         spacing = min(((row - each.onset.row) / each.texts for each in young if _is_poised(each)), default=LOOK_ROWS)
-        return next((rows for rows in _INTERVALS if rows <= _TEXTS_A_LOOK * spacing), STEP)
+        return next((rows for rows in _YOUNG_INTERVALS if rows <= _TEXTS_A_LOOK * spacing), STEP)
 
     def _weigh(self, incident: Incident, threshold: float) -> None:
         """Judge a surge that has grown."""
@@ -172,7 +196,8 @@ class Tracker:
         if incident.absorbed_at is not None:
             return
         incident.peak_share = max(incident.peak_share, life.share(incident))
-        incident.sure = incident.sure or life.certainty(incident, row) >= threshold - FOLLOWED_DISCOUNT
+        if not incident.sure and life.certainty(incident, row) >= threshold - FOLLOWED_DISCOUNT:
+            self._following.confirm(incident)
         if incident.sure:
             incident.strength = life.strength(incident, row)
             if not incident.is_newcomer:
@@ -256,7 +281,7 @@ class Tracker:
 
     def _report(self, incident: Incident, id_: str, marks: reports.Marks) -> None:
         row = self._stream.recent.end
-        traffic = self._latest.between(row - TEXT_ROWS, row).segment.tolist() if self._stream.segments else []
+        traffic = self._latest.between(row - TEXT_ROWS, row)
         incident.report = reports.write(incident, id_, marks, traffic, self._settings.masking, self._vocabulary)
         incident.reviewed_texts = incident.texts
 

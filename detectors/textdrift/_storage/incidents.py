@@ -175,6 +175,8 @@ class Subject(Struct):
     """What `radius` is measured from, if it is not empty."""
     segment: int = 0
     """If it is not 0, only this segment's texts belong."""
+    cohesion: float = 1.0
+    """The median cosine of its texts with the centre of the others."""
     core: float = -1.0
     """If its texts lie close together, the cosine beyond which one may as well be about something else."""
 
@@ -206,6 +208,8 @@ class Incident(Struct):
     last_active: Instant
     sure: bool = False
     """Whether chance has been ruled out."""
+    first_score: float = 0.0
+    """That of the surge by which it was found."""
     optimism: float = 0.0
     """By how much its first texts overstate its score, since its subject was drawn around them."""
     held_texts: int = 0
@@ -219,6 +223,9 @@ class Incident(Struct):
     latest_voices: list[int] = []
     strange_voices: int = 0
     """How many of its voices the reference does not know."""
+    run_on: int = 0
+    """How many of its texts came straight after another of them."""
+    last_row: int = -2
     witnesses: list[int] = []
     """The rows of some of its first and of its latest texts, in order."""
     is_newcomer: bool = False

@@ -12,14 +12,12 @@ def test_calm_days_and_then_two_incidents(cli):
     calm, _, eventful = result.stdout.partition("4. Playing a day with")
     assert "no drift. Open incidents: none." in calm
     assert "started" not in calm
-    # Reports of fires and questions about the recall barely merge, and with other library versions are two incidents.
-    assert eventful.count("Incident started") in (2, 3)
+    assert eventful.count("Incident started") == 2
     (still_open,) = re.findall("Open incidents: (.*)", eventful)
-    names = re.findall('"(.*?)"', still_open)
-    about_recall = [name for name in names if re.search("recall|battery", name)]
-    (other,) = set(names).difference(about_recall)
-    assert about_recall
-    assert "breach" in other
+    first, second = re.findall('"(.*?)"', still_open)
+    assert "recall" in first
+    assert "battery" in first
+    assert "breach" in second
 
 
 def test_the_live_page_is_served_until_ctrl_c(cli_command, tmp_path):

@@ -47,6 +47,12 @@ def test_another_background_changes_what_stands_out(name):
     assert found.name == "glacier"
 
 
+@pytest.mark.parametrize(("in_traffic", "expected"), [((), "volcano"), ({"evacuation"}, "volcano evacuation")])
+def test_a_lone_word_is_joined_by_a_rarer_one_only_if_that_is_shared_elsewhere(shop, in_traffic, expected):
+    texts = ["volcano evacuation", "a volcano evacuation", "the volcano evacuation", "my volcano", "our volcano"]
+    assert name_topic(shop.observe(texts)[1], shop.describer.vocabulary, in_traffic=in_traffic).name == expected
+
+
 def test_words_are_case_folded_as_the_word_lists_are():
     assert split_words("DAẞ daß ΤΗΣ της") == ["dass", "dass", "τησ", "τησ"]
 

@@ -22,7 +22,7 @@ _WORDS = np.array(["".join(letters) for letters in product("bdfgklmnprtv", "aiou
 _ZIPF = 1 / np.arange(20, 20 + len(_WORDS))
 
 
-def _centre(subject):
+def centre_of(subject):
     centre = np.random.default_rng(list(str(subject).encode())).normal(size=64)
     return centre / np.linalg.norm(centre)
 
@@ -51,7 +51,7 @@ def _filler(count, words, rng):
 @cache
 def _pool():
     rng = np.random.default_rng(0)
-    centres = np.array([_centre(subject) for subject in range(40)])
+    centres = np.array([centre_of(subject) for subject in range(40)])
     return rows_of([f"the {words}" for words in _filler(30_000, 6, rng)], centres[rng.integers(40, size=30_000)], rng)
 
 
@@ -63,7 +63,7 @@ def about(phrase, count=2_000, words=4, subject=None):
     """Distinct texts that hold a phrase, and lie close together."""
     rng = np.random.default_rng(list(f"{phrase} {subject}".encode()))
     texts = [f"my {phrase} {filler}" for filler in _filler(count, words, rng)]
-    return rows_of(texts, _centre(subject or phrase), rng, p_value=0.01)
+    return rows_of(texts, centre_of(subject or phrase), rng, p_value=0.01)
 
 
 def mixed(rows, pool, start, end, share):

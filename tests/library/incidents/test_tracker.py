@@ -12,6 +12,7 @@ from tests.library.incidents.streams import (
     MONDAY,
     VOCABULARY,
     about,
+    centre_of,
     events_of,
     mixed,
     of_type,
@@ -99,6 +100,47 @@ def test_overlapping_incidents_have_their_own_ids_and_words():
     assert len({event.incident for event in started}) == 3
 
 
+def akin(phrase, subject, cosine):
+    """Texts whose centre has about this cosine with that of another subject."""
+    centre = cosine * centre_of(subject) + np.sqrt(1 - cosine**2) * centre_of(phrase)
+    return rows_of(about(phrase).text.tolist(), centre, np.random.default_rng(0), p_value=0.01)
+
+
+@pytest.mark.parametrize(("start", "incidents"), [(6_010, 1), (8_010, 2)], ids=["from the start", "later"])
+def test_a_similar_subject_at_a_small_share_is_a_second_incident_only_if_it_comes_later(start, incidents):
+    rows = mixed(outage(end=12_000, rows=12_000), akin("transfer pending", OUTAGE, 0.6), start, 12_000, 0.01)
+    started = of_type(events_of(rows), "started")
+    assert [event.name for event in started] == [OUTAGE, "transfer pending"][:incidents]
+    assert started[-1].texts <= 20
+
+
+def test_a_subject_among_close_neighbours_is_found_though_no_word_surges():
+    """It lies inside a usual subject, and differs only along an axis on which that one hardly varies."""
+    rng, rows = np.random.default_rng(0), usual(13_000)
+    crowd = rows_of(about("refund", 3_000).text.tolist(), centre_of("refund"), rng)
+    crowd.vector[:, :8] += rng.normal(0, 25, (3_000, 8)).astype(np.int8).clip(-70, 70)
+    crowd.vector[:, 8:] = np.rint(70 * centre_of("refund")[8:] + rng.normal(0, 3, (3_000, 56)))
+    new = replace(crowd[2_900:], p_value=np.full(100, 0.01, np.float32))
+    new.vector[:, 63] += 30
+    rows = mixed(mixed(rows, crowd[:2_900], 0, 13_000, 0.1), new, 9_005, 13_000, 0.01)
+    (started,) = of_type(events_of(rows), "started")
+    assert started.name == "refund"
+    assert [example.source for example in started.examples].count(2) >= 8
+
+
+def strength_of(pool, share):
+    running = tracker()
+    running.advance(mixed(usual(6_400), pool, 6_000, 6_000 + 24 / share, share))
+    (incident,) = running.state().incidents
+    return incident.strength
+
+
+def test_a_story_is_stronger_than_a_batch_from_one_source_and_than_a_word_of_unrelated_texts():
+    story = about("parcel")
+    unrelated = replace(story, vector=usual(len(story), 1).vector)
+    assert strength_of(story, 0.2) > 2 * max(strength_of(story, 1), strength_of(unrelated, 0.2))
+
+
 def test_a_story_that_gains_a_word_stays_one_incident():
     rows = mixed(outage(end=7_000), about("visa refused", subject=OUTAGE), 7_000, 9_000, 0.05)
     events = events_of(rows)
@@ -160,6 +202,10 @@ def test_a_daily_job_in_the_seeded_history_is_no_news_and_an_outage_is():
     history = seed([rows[:5_000], rows[5_000:12_000]], VOCABULARY)
     started = of_type(tracker(Tracker.start(history)).advance(rows[12_000:]), "started")
     assert [(event.name, event.onset) for event in started] == [(OUTAGE, 28_000)]
+
+
+def test_a_history_is_seeded_from_every_whole_step():
+    assert seed([usual(1_170)], VOCABULARY).stream.recent.end == 1_150
 
 
 def test_a_new_daily_job_is_soon_no_news():
@@ -233,15 +279,15 @@ def test_a_clock_that_stands_still_does_not_hold_back_a_page_for_ever():
     assert events_of(replace(rows, time=np.full(len(rows), MONDAY)))[-1].severity == "page"
 
 
-def eventful():
+def eventful(per_day=5_000):
     rows = mixed(outage(start=4_000, end=16_000, rows=19_000), about("claim your prize", 1), 7_001, 9_000, 0.04)
     rows = mixed(rows, about("parcel stolen"), 13_003, 15_000, 0.02)
-    return replace(timed(rows, 5_000), conversation=np.where(rows.position % 3 == 0, rows.fingerprint, 0))
+    return replace(timed(rows, per_day), conversation=np.where(rows.position % 3 == 0, rows.fingerprint, 0))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_events_do_not_depend_on_cuts_or_restores(seed):
-    rows, rng = eventful(), np.random.default_rng(seed)
+@pytest.mark.parametrize(("seed", "per_day"), [(0, 5_000), (1, 5_000), (2, 80_000_000), (3, 400_000_000)])
+def test_events_do_not_depend_on_cuts_or_restores(seed, per_day):
+    rows, rng = eventful(per_day), np.random.default_rng(seed)
     whole = tracker()
     expected = whole.advance(rows)
     assert len(of_type(expected, "started")) == 3
@@ -253,6 +299,14 @@ def test_events_do_not_depend_on_cuts_or_restores(seed):
             cut = tracker(stored(cut.state()))
     assert events == expected
     assert pack(cut.state()) == pack(whole.state())
+
+
+def test_rows_that_were_added_ahead_count_only_once_they_are_caught_up_with():
+    rows, ahead, in_step = eventful(), tracker(), tracker()
+    ahead.add(rows)
+    for seen in range(500, len(rows) + 1, 500):
+        assert ahead.catch_up(seen) == in_step.advance(rows[seen - 500 : seen])
+        assert ahead.levels() == in_step.levels()
 
 
 def test_open_incidents_can_be_listed_and_closed_from_the_state_alone():

@@ -20,6 +20,7 @@ import pytest
 
 import textdrift
 from benchmarks.tasks import task
+from benchmarks.workloads import with_ids
 from scripts.kafka_broker import Broker
 from tests.support.simulation import Simulation
 from tests.support.site import BAD_VALUES, Site, as_json, mixture, until
@@ -87,9 +88,7 @@ def memory(site, split, baseline, *, records=10_000_000):
     run = site.run(baseline, "--scores", "none").ready()
     process, step, megabytes = psutil.Process(run.process.pid), records // 100, []
     for start in range(0, records, step):
-        texts = enumerate(mixture(split, step, seed=start), start)
-        fresh = (f"{text} #{7_000_000 + n} https://shop.example/o/{n * 2_654_435_761:x}" for n, text in texts)
-        site.send(as_json(fresh), PARTITIONS)
+        site.send(as_json(with_ids(mixture(split, step, seed=start), start)), PARTITIONS)
         until(lambda: site.seen() >= start, seconds=600)  # noqa: B023
         megabytes.append(process.memory_info().rss / 1e6)
     site.wait_until_seen(records, seconds=600)

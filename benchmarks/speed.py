@@ -1,7 +1,9 @@
 """Every speed figure in docs/benchmarks.md, each beside its peer in the same run: `python -m benchmarks.speed`."""
 
 import argparse
+import compileall
 import contextlib
+import os
 import statistics
 import sys
 import tempfile
@@ -15,7 +17,7 @@ from scripts import kafka_broker
 from textdrift import Baseline, Monitor
 
 from . import speed_kafka, workloads
-from .stopwatch import Peer, Timing, call, command
+from .stopwatch import Peer, Timing, call, command, median
 from .table import table
 from .versus import run_peer
 
@@ -28,8 +30,8 @@ Rows = Iterator[tuple[str, str]]
 class Case:
     """One data set: its files, its baseline, and the peer's speed on it."""
 
-    def __init__(self, name: str, folder: Path, peer: Peer) -> None:
-        self.folder, self.peer, self.name = folder, peer, name
+    def __init__(self, name: str, folder: Path, peer: Peer, static_peer: Peer) -> None:
+        self.folder, self.peer, self.static_peer, self.name = folder, peer, static_peer, name
         rows = workloads.shuffled(name)
         self.real, large = [row["text"] for row in rows], workloads.distinct(name, DATA[name])
         self.texts = [row["text"] for row in large]
@@ -43,7 +45,9 @@ class Case:
         self.files = {kind: workloads.write(folder / f"{kind}.jsonl", part) for kind, part in inputs.items()}
         self.baseline = folder / "baseline"
         self.encoding = peer.encode(self.real[:6_000])
-        self.fitting = command("fit", self.files["reference"], "--label-field", "label", "-o", self.baseline, runs=1)
+        os.environ["HF_ASSETS_CACHE"] = str(folder / "assets")  # so the first fit has no embedded vocabulary
+        fit = "fit", self.files["reference"], "--label-field", "label", "-o", self.baseline
+        self.first_fit, self.second_fit = command(*fit, runs=1), command(*fit, runs=1)
 
     def rate(self, count: int, timing: Timing) -> str:
         return f"{count / timing.wall:,.0f}/s, **{count / timing.wall * self.encoding.wall / 6_000:,.1f}x**"
@@ -51,7 +55,8 @@ class Case:
 
 def files(case: Case) -> Rows:
     yield "The peer", f"{6_000 / case.encoding.wall:,.0f}/s"
-    yield "`fit` on 6,000 texts, against the peer's time for them", _took(case.fitting, case.encoding)
+    yield "`fit` on 6,000 texts, against the peer's time for them", _took(case.first_fit, case.encoding)
+    yield "The same, once the teacher's vocabulary is cached", _took(case.second_fit, case.encoding)
     yield "`scan`, the data set itself", case.rate(len(case.real), command("scan", case.baseline, case.files["real"]))
     yield "`scan`, large input", case.rate(len(case.texts), command("scan", case.baseline, case.files["large"]))
     yield (
@@ -114,7 +119,13 @@ def large(case: Case) -> Rows:
 def python(case: Case) -> Rows:
     count = len(case.texts)
     yield "`Baseline.score`", case.rate(count, call(lambda: Baseline.load(case.baseline).score(case.texts)))
-    yield "`Monitor.update`", case.rate(count, call(lambda: Monitor(Baseline.load(case.baseline)).update(case.texts)))
+    updating = call(lambda: Monitor(Baseline.load(case.baseline)).update(case.texts))
+    yield "`Monitor.update`", case.rate(count, updating)
+    encoding = median(lambda: case.static_peer.encode(case.texts))
+    yield (
+        "The same, against model2vec",
+        f"{count / encoding.wall:,.0f}/s for it, **{encoding.wall / updating.wall:.2f}x**",
+    )
     baseline = Baseline.load(case.baseline)
     ours = statistics.median(call(lambda text=text: baseline.score([text]), 1).wall for text in case.real[:300])
     theirs = statistics.median(case.peer.encode([text]).wall for text in case.real[:100])
@@ -157,6 +168,9 @@ def kafka(case: Case) -> Rows:
                 f"{title}, per CPU-second",
                 f"{count / timing.cpu:,.0f}/s, **{ratio:.0f}x**, {timing.megabytes:.0f} MB",
             )
+        site = speed_kafka.filled(broker, case.folder, workloads.with_ids(case.texts))
+        cpu = speed_kafka.backlog(site, case.baseline, count, 1).cpu
+        yield "`run`, with an order number and a URL in each text, per CPU-second", f"{count / cpu:,.0f}/s"
         yield "Two workers against one, beside the broker", f"{timings[0].wall / timings[1].wall:.2f}x as fast"
         half = count / timings[0].cpu / 2
         delays = speed_kafka.latencies(broker, case.folder, case.baseline, case.texts[: int(10 * half)], half)
@@ -185,10 +199,15 @@ def main() -> None:
     parser.add_argument("--data", nargs="+", choices=DATA, default=list(DATA))
     options = parser.parse_args()
     results: dict[str, list[str]] = {}
-    with contextlib.closing(Peer()) as peer:
+    for package in ("detectors", "stream_monitor"):  # as an installer does, and as the peers are
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    with (
+        contextlib.closing(Peer("sentence_encoder.py")) as peer,
+        contextlib.closing(Peer("static_encoder.py")) as static_peer,
+    ):
         for name in options.data:
             with tempfile.TemporaryDirectory() as folder:
-                case = Case(name, Path(folder), peer)
+                case = Case(name, Path(folder), peer, static_peer)
                 for part in options.parts:
                     for title, figure in parts[part](case):
                         results.setdefault(title, []).append(figure)

@@ -47,16 +47,16 @@ def call(work: Callable[[], object], runs: int = 3) -> Timing:
 
 
 class Peer:
-    """sentence-transformers with all-MiniLM-L6-v2, in its own environment. It sleeps between calls."""
+    """An encoder of `peers/`, in its own environment. It sleeps between calls."""
 
-    def __init__(self) -> None:
+    def __init__(self, script: str) -> None:
         line = [
             "uv",
             "run",
             "--quiet",
             "--compile-bytecode",
             "--script",
-            Path(__file__).parent / "peers" / "sentence_encoder.py",
+            Path(__file__).parent / "peers" / script,
         ]
         quiet = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
         subprocess.run(line, input=b"", stdout=subprocess.DEVNULL, check=True, env=quiet)  # install, and warm the disk

@@ -26,6 +26,13 @@ def distinct(name: str, count: int, seed: int = 0) -> list[dict[str, str]]:
     return [{"text": text, "label": label} for text, label in texts.items()]
 
 
+def with_ids(texts: list[str], first: int = 0) -> list[str]:
+    """Give each text an order number and a URL of its own."""
+    return [
+        f"{text} #{7_000_000 + n} https://shop.example/o/{n * 2_654_435_761:x}" for n, text in enumerate(texts, first)
+    ]
+
+
 def write(path: Path, rows: list[dict[str, str]]) -> Path:
     path.write_text("".join(json.dumps({"text": row["text"], "label": row["label"]}) + "\n" for row in rows), "utf-8")
     return path

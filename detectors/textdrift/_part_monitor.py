@@ -61,6 +61,8 @@ class PartMonitor:
         rows = Observations.concatenate([self._pending, new if len(places) == len(new) else new[places]])
         waiting, whole = len(self._pending), len(rows) // BLOCK * BLOCK
         self._pending = rows[np.arange(whole, len(rows))]
+        if whole:
+            self._incidents.add(rows[:whole])
         raised: list[tuple[int, Output]] = []
         shaped = followed = 0
 
@@ -71,9 +73,8 @@ class PartMonitor:
             nonlocal followed
             until = (waiting + int(places.searchsorted(end))) // BLOCK * BLOCK
             if until > followed:
-                raised.extend(
-                    (place_of(one), one) for one in self._incidents.advance(rows[followed:until], explanation)
-                )
+                events = self._incidents.catch_up(seen_before - waiting + until, explanation)
+                raised.extend((place_of(event), event) for event in events)
                 followed = until
 
         def follow(end: int) -> None:

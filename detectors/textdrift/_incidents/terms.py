@@ -5,7 +5,6 @@ They do not depend on the baseline, so a stream's history outlives it.
 
 from array import array
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import xxhash
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from .._arrays import run_starts
 from .._describe.words import split_words
-from .._text.word_batch import WordBatch
+from .._text.word_batch import Joined, WordBatch
 
 TERMS = 2**16
 WORD_TERMS = TERMS - 2**13
@@ -56,7 +55,7 @@ def _ends(text: str) -> str:
     return " ".join((head[:-1] or head) + (tail[1:] or tail))
 
 
-def _in_order(batch: WordBatch) -> list[bytes]:
+def _in_order(batch: WordBatch) -> Joined:
     return batch.joined(list(map(_cache.__getitem__, batch.distinct)))
 
 
@@ -65,21 +64,25 @@ def terms_of(texts: Sequence[str] | WordBatch) -> NDArray[np.object_]:
     batch = WordBatch.of(texts)
     packed = _in_order(batch)
     if long := np.flatnonzero(batch.lengths > _HEAD + _TAIL).tolist():
-        for row, at_ends in zip(long, _in_order(WordBatch([_ends(batch.texts[row]) for row in long])), strict=True):
-            packed[row] = at_ends
-    rows, terms = unpack_terms(packed)
+        of_each, of_ends = packed.rows(), _in_order(WordBatch([_ends(batch.texts[row]) for row in long])).rows()
+        for row, at_ends in zip(long, of_ends, strict=True):
+            of_each[row] = at_ends
+        packed = Joined.of(of_each)
+    rows, terms = _entries(packed)
     message = np.bincount(rows, terms, len(texts)).astype(np.int64) % (TERMS - WORD_TERMS) + WORD_TERMS
     firsts = np.arange(len(texts) + 1) * TERMS
     pairs = np.sort(np.append(rows * TERMS + terms, firsts[:-1] + message))
     pairs = pairs[run_starts(pairs)]
     bounds = pairs.searchsorted(firsts) * TERM.itemsize
     distinct = pairs.astype(TERM).tobytes()  # the cast keeps the term and drops the row
-    column = np.empty(len(texts), object)
-    column[:] = [distinct[start:end] for start, end in pairwise(bounds.tolist())]
-    return column
+    return np.fromiter(Joined(distinct, bounds).rows(), object, len(texts))
 
 
 def unpack_terms(packed: Sequence[bytes]) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
     """Return the row and the term of each entry in what `terms_of` gave."""
-    sizes = np.fromiter(map(len, packed), np.int64, len(packed)) // TERM.itemsize
-    return np.repeat(np.arange(len(packed)), sizes), np.frombuffer(b"".join(packed), TERM)
+    return _entries(Joined.of(packed))
+
+
+def _entries(packed: Joined) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
+    sizes = np.diff(packed.bounds) // TERM.itemsize
+    return np.repeat(np.arange(len(sizes)), sizes), np.frombuffer(packed.content, TERM)

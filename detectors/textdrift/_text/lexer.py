@@ -12,7 +12,7 @@ from scipy import sparse
 from tokenizers import Tokenizer
 
 from .usable import MAX_CHARACTERS
-from .word_batch import WordBatch, sizes
+from .word_batch import Joined, WordBatch
 
 MAX_TOKENS = 254
 _ID_BYTES = 4
@@ -71,13 +71,14 @@ class Lexer:
 
     def __call__(self, texts: Sequence[str] | WordBatch) -> Tokens:
         batch = WordBatch.of(texts)
-        rows, limit = batch.joined(self._ids_of(batch.distinct)), MAX_TOKENS * _ID_BYTES
-        cut = (batch.lengths > MAX_CHARACTERS) | (sizes(rows) > limit)
-        rows = [row[:limit] or self._nothing for row in rows]
-        starts = np.zeros(len(rows) + 1, np.int32)
-        np.cumsum(sizes(rows) // _ID_BYTES, out=starts[1:])
+        ids, limit = batch.joined(self._ids_of(batch.distinct)), MAX_TOKENS * _ID_BYTES
+        rows, sizes = ids.rows(), np.diff(ids.bounds)
+        if not ((sizes > 0) & (sizes <= limit)).all():
+            rows = [row[:limit] or self._nothing for row in rows]
+            ids = Joined.of(rows)
         fingerprint = np.fromiter(map(xxhash.xxh3_64_intdigest, rows), np.uint64, len(rows))
-        return Tokens(np.frombuffer(b"".join(rows), np.int32), starts, fingerprint, cut, self.vocabulary_size)
+        starts, cut = (ids.bounds // _ID_BYTES).astype(np.int32), (batch.lengths > MAX_CHARACTERS) | (sizes > limit)
+        return Tokens(np.frombuffer(ids.content, np.int32), starts, fingerprint, cut, self.vocabulary_size)
 
     def _ids_of(self, words: list[str]) -> list[bytes]:
         if len(self._words) > _CACHE_WORDS:

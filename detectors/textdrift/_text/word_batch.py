@@ -5,7 +5,7 @@ Arrow splits and numbers the words without the interpreter's lock, so Python see
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -23,21 +23,35 @@ def sizes(items: Sequence[str] | Sequence[bytes]) -> NDArray[np.int64]:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
-def _as_array(kind: pa.DataType, lengths: NDArray[np.int64], content: bytes) -> pa.Array:
+def _running(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.append(0, lengths.cumsum())
+
+
+def _as_array(kind: pa.DataType, content: bytes, bounds: NDArray[np.int64]) -> pa.Array:
     """`pyarrow.array` would import pandas, if it is installed."""
-    bounds = np.append(0, lengths.cumsum())
-    return pa.Array.from_buffers(kind, len(lengths), [None, pa.py_buffer(bounds), pa.py_buffer(content)])
+    return pa.Array.from_buffers(kind, len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(content)])
 
 
-def _bounds(array: pa.Array) -> NDArray[np.int64]:
-    return np.frombuffer(array.buffers()[1], np.int64, len(array) + 1)
+class Joined(NamedTuple):
+    """Some bytes for each text: `content[bounds[i]:bounds[i + 1]]`."""
+
+    content: bytes
+    bounds: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, rows: Sequence[bytes]) -> "Joined":
+        return cls(b"".join(rows), _running(sizes(rows)))
+
+    def rows(self) -> list[bytes]:
+        content = self.content
+        return [content[start:end] for start, end in pairwise(self.bounds.tolist())]
 
 
 class WordBatch:
     """The `steady` form of what stands between the spaces in the first `MAX_CHARACTERS` of each text.
 
     >>> batch = WordBatch(["to be or not to be", "order #1234567"])
-    >>> batch.joined([word.encode()[:1] for word in batch.distinct])
+    >>> batch.joined([word.encode()[:1] for word in batch.distinct]).rows()
     [b'tbontb', b'o']
     """
 
@@ -50,7 +64,7 @@ class WordBatch:
         content, split = "".join(texts).encode().translate(_FOLDED), pc.ascii_split_whitespace
         if not content.isascii():
             lengths, split = sizes(list(map(str.encode, texts))), pc.utf8_split_whitespace
-        words = split(_as_array(pa.large_string(), lengths, content))
+        words = split(_as_array(pa.large_string(), content, _running(lengths)))
         numbered = words.values.dictionary_encode()
         self._numbers, self._first_words = numbered.indices, np.frombuffer(words.buffers()[1], np.int32, len(texts) + 1)
         self.distinct: list[str] = [
@@ -65,8 +79,9 @@ class WordBatch:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def joined(self, of_distinct: Sequence[bytes]) -> list[bytes]:
+    def joined(self, of_distinct: Sequence[bytes]) -> Joined:
         """Given some bytes for each distinct word, return for each text those of its words in a row."""
-        of_words = _as_array(pa.large_binary(), sizes(of_distinct), b"".join(of_distinct)).take(self._numbers)
-        content = of_words.buffers()[2].to_pybytes()
-        return [content[start:end] for start, end in pairwise(_bounds(of_words)[self._first_words].tolist())]
+        of_words = _as_array(pa.large_binary(), *Joined.of(of_distinct)).take(self._numbers)
+        _, word_bounds, content = of_words.buffers()
+        bounds = np.frombuffer(word_bounds, np.int64, len(of_words) + 1)[self._first_words]
+        return Joined(content.to_pybytes()[: bounds[-1]], bounds)

@@ -17,12 +17,12 @@ def test_a_batch_reads_as_its_words_do_one_by_one(only_ascii):
     pieces = [one for one in [*PIECES * 4, *SPACES, "é", "支", "\u0663", "\u200b"] if one.isascii() or not only_ascii]
     texts = ["".join(rng.choices(pieces, k=rng.choice([0, 1, 5, 40, 2_500]))) for _ in range(200)]
     batch = WordBatch(texts)
-    joined = batch.joined([f"{word} ".encode() for word in batch.distinct])
+    joined = batch.joined([f"{word} ".encode() for word in batch.distinct]).rows()
     for text, row in zip(texts, joined, strict=True):
         assert row.decode().split() == list(filter(None, map(steady, text.lstrip()[:MAX_CHARACTERS].split())))
 
 
 def test_a_batch_may_have_no_words():
-    assert WordBatch([]).joined([]) == []
+    assert WordBatch([]).joined([]).rows() == []
     blank = WordBatch(["", " "])
-    assert blank.joined([b""] * len(blank.distinct)) == [b"", b""]
+    assert blank.joined([b""] * len(blank.distinct)).rows() == [b"", b""]

@@ -58,14 +58,14 @@ SHARED = (*ENCODER, "latent", *SYNTACTIC)
 OWN = {
     "UNLABELLED": (*NEIGHBOURS, *FUSION, *KERNEL, *GROUPS),
     "FINE": (*NEIGHBOURS, *FUSION, *KERNEL, "ridge", "evenness"),
-    "BROAD": (*NEIGHBOURS, *FUSION, *KERNEL, "rival", "ridge"),
+    "BROAD": (*NEIGHBOURS, *FUSION, *KERNEL, "rival", "ridge", "evenness"),
 }
 SHARES = ("centring", "encoder_share", "reference_share", "rival", "focus_discount")
 PLACING = (*ENCODER, *GROUPS, *KERNEL, "prototypes", "dimensions")
 READS = {
     "syntactic": ("vocabulary_weight", "clusters", *SYNTACTIC, "rival"),
     "vae": (*ENCODER, "encoder_share", "latent"),
-    "entropy": (*PLACING, "ridge", "evenness"),
+    "entropy": (*PLACING, "regressors", "ridge", "evenness"),
     "neighbours": (*PLACING, *NEIGHBOURS),
 }
 
@@ -142,8 +142,9 @@ def _teacher() -> tuple[ModelFiles, Lexer]:
 
 
 def _cases() -> dict[str, list[Case]]:
-    unlabelled = [(name, 1, 4_000) for name in tasks.ALL if name not in tasks.FAR] + [(tasks.DEMO, 1, 1_000)]
-    fine = [(name, *split) for name in ("banking", "CLINC") for split in ((0, 6_000), (1, 2_000))]
+    unlabelled = [(name, 1, 4_000) for name in tasks.ALL if name != "+fashion"] + [(tasks.DEMO, 1, 1_000)]
+    # Which intents are left out matters more than anything else, so banking has several splits.
+    fine = [*(("banking", split, 6_000) for split in range(4)), ("CLINC", 0, 6_000), ("CLINC", 1, 2_000)]
     return {
         "UNLABELLED": [Case(*task, labelled=False) for task in unlabelled],
         "FINE": [Case(*task, labelled=True) for task in (*fine, (tasks.DEMO, 0, 1_000))],
@@ -223,14 +224,14 @@ def skill(_options: argparse.Namespace) -> None:
 
 def check(options: argparse.Namespace) -> None:
     for title, names in (("Tuned tasks, on other splits", tasks.ALL), ("Untuned tasks", tasks.UNTUNED)):
-        results = np.zeros((3, len(names), options.splits))
-        for (column, name), split in product(enumerate(names), range(options.splits)):
-            task = tasks.task(name, 100 + split, most=3_000)
+        results = np.zeros((3, len(names), len(options.splits)))
+        for (column, name), (layer, split) in product(enumerate(names), enumerate(options.splits)):
+            task = tasks.task(name, split, most=3_000)
             labels = None if options.without_labels else task.labels
-            scores = Baseline.fit(task.reference, labels, seed=100 + split).score(task.same + task.new)
+            scores = Baseline.fit(task.reference, labels, seed=split).score(task.same + task.new)
             is_new = np.arange(len(scores)) >= len(task.same)
             found, flagged = np.mean(scores.p_value[is_new] <= 0.05), scores.drifted[~is_new].mean()
-            results[:, column, split] = roc_auc_score(is_new, scores.score), found, flagged
+            results[:, column, layer] = roc_auc_score(is_new, scores.score), found, flagged
         measures = zip(("AUROC", "New texts at p ≤ 0.05", "Known texts at p ≤ 0.01"), results.mean(axis=2), strict=True)
         rows = [[measure, *(f"{value:.3f}" for value in (*values, values.mean()))] for measure, values in measures]
         table(title, ["", *names, "Mean"], rows)
@@ -241,7 +242,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=commands)
     parser.add_argument("--skip", nargs="*", default=["clusters"], help="search: numbers or tunings to leave alone")
-    parser.add_argument("--splits", type=int, default=2, help="check: how many, from split 100 on")
+    parser.add_argument("--splits", type=int, nargs="+", default=[100, 101], help="check: which")
     parser.add_argument("--without-labels", action="store_true", help="check: fit on the texts alone")
     options = parser.parse_args()
     memo.remember_embeddings()

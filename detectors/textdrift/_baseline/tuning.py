@@ -55,13 +55,15 @@ class Tuning:
     latent: int = 48
 
     # `entropy`
+    regressors: int = 256
+    """How many of the prototypes it reads. Times the topics, they set its cost."""
     ridge: float = 0.2
     evenness: float = 1.0
 
     # `neighbours`
     density_weight: float = 0.1
     focus_weight: float = 0.42
-    focus_discount: float = 0.58
+    focus_discount: float = 0.8
 
     # The fused score, in which `neighbours` has a weight of 1
     syntactic_weight: float = 1.5
@@ -81,6 +83,7 @@ FINE = replace(
     left_out_weight=0.5,
     sharpness=2.4,
     dimensions=64,
+    regressors=1_024,
     evenness=1.7,
     density_weight=0.34,
     focus_weight=0.49,
@@ -92,12 +95,11 @@ FINE = replace(
 BROAD = replace(
     UNLABELLED,
     encoder_share=0.3,
-    stretch=1.5,
+    stretch=2.6,  # the mean is the same as at 1.5, and the weakest task gains
     left_out_weight=0.41,
     sharpness=0.82,
     rival=0.3,
     density_weight=2.4,
-    focus_weight=0.25,
     focus_discount=0.32,
     syntactic_weight=1.0,
     vae_weight=0.21,
@@ -112,4 +114,6 @@ def tuning_for(classes: int, is_static: bool) -> Tuning:
     """`classes` is 0 for a reference without labels that its texts predict."""
     tuning = UNLABELLED if not classes else BROAD if classes <= _MOST_BROAD_CLASSES else FINE
     # Beside a transformer, a larger kernel costs next to nothing.
-    return tuning if is_static else replace(tuning, prototypes=2_048, dimensions=1_024)
+    return (
+        tuning if is_static else replace(tuning, prototypes=2_048, regressors=2 * tuning.regressors, dimensions=1_024)
+    )

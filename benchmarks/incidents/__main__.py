@@ -10,6 +10,7 @@ import numpy as np
 from .. import memo
 from ..table import table
 from . import measures, streams
+from .bertopic import bertopic
 from .watchers import SigniTrend, Textdrift, Watcher
 
 WATCHERS = Textdrift, SigniTrend
@@ -114,7 +115,7 @@ def busy_month() -> None:
 
 def main() -> None:
     parts = {
-        part.__name__: part for part in (untouched, stories, injected, left_out, overlapping, chance, month, busy_month)
+        part.__name__: part for part in (untouched, stories, injected, left_out, overlapping, chance, month, busy_month, bertopic)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))

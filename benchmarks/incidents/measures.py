@@ -1,5 +1,6 @@
 """Each measure takes the class of a watcher, and returns plain numbers."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -42,13 +43,17 @@ def untouched(kind: type[Watcher], stream: Stream) -> list[Alarm]:
     return _watched(kind, stream, len(stream.rows))[1]
 
 
-def known_events(kind: type[Watcher], stream: Stream) -> list[float]:
-    """For each well-known event, how many of its texts had come when an incident's words first matched it."""
+def until_named(alarms: list[Alarm], events: dict[re.Pattern[str], np.ndarray]) -> list[float]:
+    """For each event, given by its pattern and its rows, how many of those had come when an alarm's words matched."""
     delays = []
-    for pattern, rows in streams.known_events(stream).items():
-        naming = (one for one in untouched(kind, stream) if one.seen > rows[0] and pattern.search(" ".join(one.words)))
+    for pattern, rows in events.items():
+        naming = (one for one in alarms if one.seen > rows[0] and pattern.search(" ".join(one.words)))
         delays.append(next((int(np.count_nonzero(rows < alarm.seen)) for alarm in naming), inf))
     return delays
+
+
+def known_events(kind: type[Watcher], stream: Stream) -> list[float]:
+    return until_named(untouched(kind, stream), streams.known_events(stream))
 
 
 def _delay(watcher: Watcher, rows: Observations, before: int, words: set[str]) -> float:

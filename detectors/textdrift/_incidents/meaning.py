@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Floats
-from .recent import LONGEST, UNIT, WINDOWS, Recent, Rows, directions, tally
+from .recent import LONGEST, UNIT, WINDOWS, Directions, Recent, Rows, directions, tally
 from .statistics import FEWEST_HISTORY_ROWS, FEWEST_OWN_TEXTS, PSEUDO_COUNT, Doubles, at_least, clump, surge_score
 from .stream import Stream
 
@@ -48,7 +48,7 @@ class Ball(NamedTuple):
     history_rows: float
 
 
-def closeness(points: Floats, centre: Floats) -> Floats:
+def closeness(points: Floats | Directions, centre: Floats) -> Floats:
     """The cosine of each direction with a centre, or with each column of centres."""
     result: Floats = (points @ centre) * np.float32(1 / UNIT**2)
     return result
@@ -69,7 +69,7 @@ def closeness_to_others(points: Floats) -> Doubles:
 def axis_of(recent: Recent, rows: Rows) -> Axis:
     """The mean of some rows, in which each voice counts once."""
     rows = recent.one_a_voice(rows)
-    points = recent.direction.take(rows, axis=0)
+    points = recent.direction[rows]
     return Axis(centre_of(points), rows, closeness_to_others(points).astype(np.float32))
 
 

@@ -7,7 +7,7 @@ from .._arrays import Floats, run_starts
 from .._storage.incidents import Bursts, Instant, PastState
 from .._text.times import DAY
 from .clock import HOUR, Clock
-from .recent import DIMENSIONS, LONGEST, WINDOWS, cells_of
+from .recent import DIMENSIONS, LONGEST, WINDOWS, Directions, cells_of
 from .statistics import at_least, uniform_draws
 from .terms import TERMS
 
@@ -51,7 +51,7 @@ class Past:
         self._has_burst[state.busiest.cells // len(WINDOWS)] = True
         self._rising, self._waiting, self._due = [state.rising], state.waiting, state.due
         self._period_start = state.period_start
-        self._sample = np.zeros((_SAMPLE, DIMENSIONS), np.float32)
+        self._sample = np.zeros((_SAMPLE, DIMENSIONS), np.int8)
         self._sample[: len(state.directions)] = state.directions
         self._sampled, self._sampled_from = len(state.directions), state.sampled_from
 
@@ -68,7 +68,7 @@ class Past:
             texts=self.texts,
             entries=self.entries,
             counts=self.counts.copy(),
-            directions=self.directions.astype(np.int8),
+            directions=self.directions.values.copy(),
             sampled_from=self._sampled_from,
             busiest=Bursts(cells, self.busiest.take(cells)),
             rising=_highest(self._rising),
@@ -78,8 +78,8 @@ class Past:
         )
 
     @property
-    def directions(self) -> Floats:
-        return self._sample[: self._sampled]
+    def directions(self) -> Directions:
+        return Directions(self._sample[: self._sampled])
 
     def add(self, terms: NDArray[np.uint16], directions: Floats, row: int) -> None:
         """Take the rows that are no longer recent, which end at `row`."""

@@ -34,6 +34,28 @@ def directions(vectors: NDArray[Any]) -> Floats:
     return np.rint(result, out=result)
 
 
+class Directions:
+    """Directions that are kept in a byte a number, and read as floats."""
+
+    _CHUNK_ROWS = 1_024  # their floats stay in the processor's cache
+
+    def __init__(self, values: NDArray[np.int8]) -> None:
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> Floats:
+        return self.values[rows].astype(np.float32)
+
+    def __matmul__(self, axis: Floats) -> Floats:
+        starts = range(0, max(len(self), 1), self._CHUNK_ROWS)
+        return np.concatenate([self[start : start + self._CHUNK_ROWS] @ axis for start in starts])
+
+    def since(self, first: int) -> "Directions":
+        return Directions(self.values[first:])
+
+
 class Batch(NamedTuple):
     """New rows."""
 
@@ -81,7 +103,7 @@ class Recent:
         self.newest = state.terms[:0]
         """The distinct terms of the rows that were added last."""
         self._directions_from = state.directions_from
-        self._direction = Queue(state.direction.astype(np.float32))
+        self._direction = Queue(state.direction)
         self._p_value = Queue(state.p_value)
         self._voice, self._owner = Queue(state.voice), Queue(state.owner)
         self._time, self._elapsed = Queue(state.time), Queue(state.elapsed)
@@ -91,12 +113,12 @@ class Recent:
         self._is_claimed = Queue(np.repeat(state.owner > 0, state.sizes))
         self.counts = np.zeros((TERMS, len(WINDOWS)), np.int16)
         """For each term and window, how many rows hold the term."""
-        self.claimed = np.zeros_like(self.counts)
+        self.claimed = np.zeros(self.counts.shape, np.int16)
         """How many of those belong to an incident."""
         for window, first in enumerate(self._first_entries(WINDOWS).tolist()):
             terms = state.terms[first:]
             self.counts[:, window] = np.bincount(terms, minlength=TERMS)
-            self.claimed[:, window] = np.bincount(terms[self._is_claimed.values[first:]], minlength=TERMS)
+            np.add.at(self.claimed[:, window], terms[self._is_claimed.values[first:]], _ONE)
 
     @staticmethod
     def empty() -> RecentState:
@@ -117,7 +139,7 @@ class Recent:
             end=self.end,
             terms=self._terms.values.copy(),
             sizes=np.diff(self._bounds.values).astype(np.uint16),
-            direction=self.direction.astype(np.int8),
+            direction=self._direction.values.copy(),
             p_value=self.p_value.copy(),
             voice=self.voice.copy(),
             owner=self.owner.copy(),
@@ -139,8 +161,8 @@ class Recent:
         return min(len(self), self.end - self._directions_from)
 
     @property
-    def direction(self) -> Floats:
-        return self._direction.values
+    def direction(self) -> Directions:
+        return Directions(self._direction.values)
 
     @property
     def p_value(self) -> Floats:
@@ -183,7 +205,7 @@ class Recent:
         self._is_claimed.pop(entries)
         for queue in self._bounds, self._p_value, self._voice, self._time, self._owner:
             queue.pop(leaving)
-        return self._terms.pop(entries), self._direction.pop(leaving)
+        return self._terms.pop(entries), self._direction.pop(leaving).astype(np.float32)
 
     def _first_entries(self, lengths: Rows) -> Rows:
         """Where the terms of the latest so many rows begin."""

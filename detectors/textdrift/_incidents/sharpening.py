@@ -53,7 +53,7 @@ class _Neighbourhood:
         near[axis.rows] = np.inf
         places = (near >= np.partition(near, -NEIGHBOURS)[-NEIGHBOURS]).nonzero()[0]
         self._rows, sampled = np.split(places, [places.searchsorted(len(recent))])
-        self._points = np.concatenate([recent.direction.take(self._rows, 0), sample.take(sampled - len(recent), 0)])
+        self._points = np.concatenate([recent.direction[self._rows], sample[sampled - len(recent)]])
 
         self._history, self._clumps = (texts / lengths - 1)[:, None], clump(lengths)[:, None]
         self._window = np.full(len(places), len(lengths))

@@ -60,7 +60,7 @@ class StrangeTexts:
         keys = np.sort(p_values.view(np.int32).astype(np.int64) << 32 | places)[:POOLED]
         rows = (keys & 0xFFFFFFFF) + (len(recent) - len(p_values))
         self._rows.push(rows + recent.start)
-        self._points.push(recent.direction.take(rows, axis=0))
+        self._points.push(recent.direction[rows])
         while self.rows[:POOLED].min() < recent.start:
             self._rows.pop(POOLED)
             self._points.pop(POOLED)

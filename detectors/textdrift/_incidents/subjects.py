@@ -142,8 +142,9 @@ def _axis(subject: Subject) -> Floats:
 def belonging(subject: Subject, stream: Stream, first: int) -> Rows:
     """The rows from `first` on that are about a subject."""
     recent = stream.recent
-    near = closeness(recent.direction[first:], subject.centre.astype(np.float32))
-    inside = closeness(recent.direction[first:], _axis(subject)) >= subject.radius
+    points = recent.direction.since(first)
+    near = closeness(points, subject.centre.astype(np.float32))
+    inside = (closeness(points, _axis(subject)) if subject.axis else near) >= subject.radius
     for key in subject.keys:
         holders = recent.holders(key, first) - first
         inside[holders[near[holders] >= subject.reach]] = True
@@ -197,7 +198,7 @@ def _lateness(new: Subject, old: Incident, recent: Recent) -> float:
 
     Every one of its texts is tried as the onset, since a surge may have been found by its latest texts alone.
     """
-    points = recent.direction[max(old.onset.row - recent.start, 0) :]
+    points = recent.direction.since(max(old.onset.row - recent.start, 0))
     to_old = closeness(points, old.subject.centre.astype(np.float32))
     inside = closeness(points, new.centre.astype(np.float32)) >= np.maximum(to_old, max(new.core, RADII[-3]))
     gaps = np.maximum(inside.nonzero()[0], 1)
@@ -236,8 +237,9 @@ class Sorter:
         """Return the new rows that are about a subject, the nearest such subject, and whether each is in its core."""
         recent = stream.recent
         first = len(recent) - len(look.rows)
-        near = closeness(recent.direction[first:], self._centres)
-        inside = closeness(recent.direction[first:], self._axes) >= self._radii
+        points = recent.direction[first:]
+        near = closeness(points, self._centres)
+        inside = closeness(points, self._axes) >= self._radii
         subjects = self._subject_of_key[look.terms]
         keyed = np.flatnonzero(subjects >= 0)
         rows, subjects = look.holders[keyed], subjects[keyed]

@@ -95,10 +95,10 @@ class Tracker:
             incident.report = incident.report and reports.masked(incident.report, masking)
         return incidents
 
-    def advance(self, rows: Observations, is_explained: Explains | None = None) -> list[IncidentEvent]:
+    def advance(self, rows: Observations) -> list[IncidentEvent]:
         """Take any number of rows, and return the events that they raise."""
         self.add(rows)
-        return self.catch_up(self._latest.end - self._first_row, is_explained)
+        return self.catch_up(self._latest.end - self._first_row)
 
     def add(self, rows: Observations) -> None:
         """Take rows for `catch_up`. It is far cheaper to add many at once."""

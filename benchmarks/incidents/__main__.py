@@ -1,11 +1,16 @@
-"""Print the tables of docs/incidents.md. Intents whose place in the sorted list is odd had no part in tuning."""
+"""Print the tables of docs/incidents.md. Tuning injects and leaves out other intents than these do."""
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
 from math import inf
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
+
+from textdrift import Observations
 
 from .. import memo
 from ..table import table
@@ -54,19 +59,30 @@ def stories() -> None:
         print(alarms[place].summary, *alarms[place].examples[::2], sep="\n    ")
 
 
-def _at_each_share(title: str, cases: dict[str, tuple], shares: tuple[float, ...]) -> None:
+class Case(NamedTuple):
+    """Intents that are put into a stream from the row `start` on, one at a time, perhaps beside two `others`."""
+
+    stream: streams.Stream
+    start: int
+    intents: list[list[str]]
+    others: list[list[str]] | None = None
+
+    def delays(self, kind: type[Watcher], share: float) -> list[float]:
+        return measures.injected(kind, self.stream, self.start, self.intents, share, self.others)
+
+
+def _at_each_share(title: str, groups: dict[str, list[Case]], shares: tuple[float, ...]) -> None:
     rows = []
-    for name, (stream, start, intents, others) in cases.items():
-        for kind in WATCHERS:
-            delays = (measures.injected(kind, stream, start, intents, share, others) for share in shares)
-            rows.append([name, kind.__name__, *map(_delays, delays)])
+    for (name, cases), kind in product(groups.items(), WATCHERS):
+        delays = ([delay for case in cases for delay in case.delays(kind, share)] for share in shares)
+        rows.append([name, kind.__name__, *map(_delays, delays)])
     table(f"{title}: its texts until it is named, median", ["", "", *(f"{share:.1%}" for share in shares)], rows)
 
 
 def injected() -> None:
     banking = list(streams.intents("banking77").values())
     cases = {
-        f"{name} from {start:,}": (streams.real(name), start, banking[1 + 2 * place :: 8], None)
+        f"{name} from {start:,}": [Case(streams.real(name), start, banking[1 + 2 * place :: 8])]
         for place, (name, start) in enumerate(HOSTS)
     }
     _at_each_share("A banking intent in a real stream", cases, SHARES)
@@ -74,13 +90,13 @@ def injected() -> None:
     print(f"\nOf {len(ids)} intents at 5% of 4,000 chat messages, {ids.count(1)} are exactly one incident.")
 
 
-def _own_kind(with_others: bool) -> dict[str, tuple]:
-    cases = {}
-    for data, start in ("banking77", 8_000), ("clinc150", 14_000):
-        stream, left_out = streams.own_kind(data, 5)
+def _own_kind(with_others: bool) -> dict[str, list[Case]]:
+    groups: dict[str, list[Case]] = {}
+    for data, start, splits in ("banking77", 8_000, (2, 5, 6)), ("clinc150", 14_000, (5,)):
         others = list(streams.intents("clinc150" if data == "banking77" else "banking77").values())
-        cases[f"{data} from {start:,}"] = stream, start, left_out, others if with_others else None
-    return cases
+        own = (streams.own_kind(data, split) for split in splits)
+        groups[f"{data} from {start:,}"] = [Case(one, start, out, others if with_others else None) for one, out in own]
+    return groups
 
 
 def left_out() -> None:
@@ -91,8 +107,8 @@ def overlapping() -> None:
     banking, clinc = (list(streams.intents(data).values()) for data in ("banking77", "clinc150"))
     nyt = streams.real("nyt_headlines")
     cases = {
-        "nyt_headlines, beside CLINC intents": (nyt, 20_000, banking[1::8], clinc),
-        "nyt_headlines, beside banking intents": (nyt, 20_000, banking[1::8], banking[::2]),
+        "nyt_headlines, beside CLINC intents": [Case(nyt, 20_000, banking[1::8], clinc)],
+        "nyt_headlines, beside banking intents": [Case(nyt, 20_000, banking[1::8], banking[::2])],
     }
     _at_each_share("With two other incidents open", cases, SHARES)
     _at_each_share("Left out, with two other incidents open", _own_kind(True), SHARES[:2])
@@ -113,9 +129,20 @@ def busy_month() -> None:
     print("\nAt 100 times the volume:", measures.month(Textdrift, 100))
 
 
+def speed() -> None:
+    nyt = streams.real("nyt_headlines")
+    calm = replace(nyt, rows=Observations.concatenate(list(measures.drawn_at_random(nyt, 200_000))), reference=30_000)
+    rows = (
+        [name, *(f"{measures.microseconds(Textdrift, one):.1f}" for one in (stream, stream.at_rate(5_000)))]
+        for name, stream in {"Headlines drawn at random": calm, "Headlines in order": nyt}.items()
+    )
+    table("The tracker's CPU time for a text, in µs", ["", "As they are", "At 5,000 texts a second"], rows)
+
+
 def main() -> None:
     parts = {
-        part.__name__: part for part in (untouched, stories, injected, left_out, overlapping, chance, month, busy_month, bertopic)
+        part.__name__: part
+        for part in (untouched, stories, injected, left_out, overlapping, chance, month, busy_month, speed, bertopic)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))

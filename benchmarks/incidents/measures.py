@@ -1,10 +1,11 @@
 """Each measure takes the class of a watcher, and returns plain numbers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from math import inf
+from time import process_time
 
 import numpy as np
 
@@ -108,12 +109,28 @@ def ids_per_story(kind: type[Watcher], stream: Stream, start: int, intents: list
     return counts
 
 
-def by_chance(kind: type[Watcher], stream: Stream, texts: int) -> int:
-    """How many incidents there are in texts that are drawn at random, without times or keys."""
-    rows = replace(stream.without_keys().rows, time=np.zeros_like(stream.rows.time))
-    watcher, rng = kind(stream.baseline), np.random.default_rng(0)
-    batches = (rows[rng.integers(len(rows), size=10_000)] for _ in range(texts // 10_000))
-    return count(alarm for batch in batches for alarm in watcher.watch(batch))[0]
+def drawn_at_random(stream: Stream, texts: int, seed: int = 0) -> Iterator[Observations]:
+    """Batches of a stream's texts, without times or keys."""
+    rows, rng = replace(stream.without_keys().rows, time=np.zeros_like(stream.rows.time)), np.random.default_rng(seed)
+    return (rows[rng.integers(len(rows), size=10_000)] for _ in range(texts // 10_000))
+
+
+def by_chance(kind: type[Watcher], stream: Stream, texts: int, seed: int = 0) -> int:
+    """How many incidents there are in texts that are drawn at random."""
+    watcher = kind(stream.baseline)
+    return count(alarm for batch in drawn_at_random(stream, texts, seed) for alarm in watcher.watch(batch))[0]
+
+
+def microseconds(kind: type[Watcher], stream: Stream) -> float:
+    """The CPU time that a text takes, without scoring it: the least of three runs."""
+
+    def run() -> float:
+        watcher, rows = _watched(kind, stream, stream.reference)[0].copy(), stream.rows[stream.reference :]
+        started = process_time()
+        watcher.watch(rows)
+        return (process_time() - started) / len(rows) * 1e6
+
+    return min(run() for _ in range(3))
 
 
 def month(kind: type[Watcher], volume: int) -> tuple[bool, float, int, int]:

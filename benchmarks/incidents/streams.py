@@ -23,6 +23,7 @@ REFERENCE_TEXTS = {
 INJECTED = 1
 """The `source` of a text that was put into a stream."""
 _OWN_KIND_REFERENCE = 4_000
+_SOME_TIME = 1_700_000_000_000
 
 
 def fitted(name: str, texts: list[str], **columns: list[str] | None) -> Baseline:
@@ -46,6 +47,10 @@ class Stream:
     @cached_property
     def word_shares(self) -> dict[str, float]:
         return _word_shares(self.rows.text[: self.reference + 8_000])
+
+    def at_rate(self, texts_a_second: int) -> "Stream":
+        times = _SOME_TIME + np.arange(len(self.rows)) * 1_000 // texts_a_second
+        return replace(self, rows=replace(self.rows, time=times))
 
     def without_keys(self) -> "Stream":
         return replace(self, rows=replace(self.rows, conversation=np.zeros_like(self.rows.conversation)))

@@ -1,91 +1,149 @@
-"""Show what each tuned number of the incident detector buys, by moving one at a time. See docs/incidents.md.
+"""Show what each tuned number of the incident tracker buys, by moving one at a time. See docs/incidents.md.
 
-Tuning uses the headlines, the chat, and intents whose place in the sorted list is even or that are left out of
-another split. `chance` finds the threshold, and `neighbours` prints a row for the present numbers and for each change.
+The numbers were picked from such tables, and not by an optimiser. Tuning uses the headlines, the chat, injected intents
+whose place in the sorted list is even, and left-out intents of splits that the benchmark does not use.
 """
 
 import argparse
-from collections.abc import Iterator
-from statistics import median
+from collections.abc import Callable
+from statistics import mean, median
 from types import ModuleType
 from unittest.mock import patch
 
-from textdrift._incidents import life, prominence, statistics, subjects, surges, tracker
+from textdrift._incidents import (
+    following,
+    life,
+    meaning,
+    prominence,
+    sharpening,
+    statistics,
+    strange,
+    subjects,
+    surges,
+    tracker,
+)
 
 from .. import memo
 from ..incidents import measures, streams
 from ..incidents.watchers import Textdrift
 from ..table import table
 
-CHANGES: list[tuple[ModuleType, str, tuple[float, ...]]] = [
-    (prominence, "ROWS_PER_INCIDENT", (800, 1_200)),
-    (life, "MOST_LIFT", (20, 300)),
-    (life, "SLOWEST_ROWS", (1_600, 12_800)),
-    (life, "FAMILIAR_WEIGHT", (0.25, 1.0)),
-    (statistics, "CLUMP", (0.0, 1.0)),
-    (tracker, "FOLLOWED_DISCOUNT", (0.0, 2.0)),
-    (surges, "HINT_SCORE", (6.0, 9.0)),
-    (surges, "STRANGE_HINT_SCORE", (4.0, 7.0)),
-    (surges, "FOLLOW_SCORE", (7.0, 11.0)),
-    (surges, "NEIGHBOUR", (0.4, 0.6)),
-    (surges, "CROWDED_TEXTS", (1e9,)),
-    (subjects, "TIGHT", (0.55, 2.0)),
-    (subjects, "SAME_CENTRE", (0.6, 0.8)),
-    (subjects, "SHARED_ROWS", (0.2, 0.5)),
-    (subjects, "CONCURRENT", (0.5, 1.0)),
-]
-_HEADER = (
-    *("", "Headline incidents", "Known events", "Chat incidents", "Chat pages without key"),
-    *("Injected at 5%", "at 0.3%", "Left out at 5%", "at 1%", "Beside two others", "Most ids of a story"),
-)
+Changes = list[tuple[ModuleType, str, tuple[float, ...]]]
+SPLITS = 1, 3, 7
+_MISSED = measures.MOST_TEXTS + 10
 
 
-def _figures() -> Iterator[float]:
-    measures.forget()
-    nyt, chat = streams.real("nyt_headlines"), streams.real("slack_chat")
-    banking = list(streams.intents("banking77").values())
-    own_kind, left_out = streams.own_kind("banking77", 3)
-    yield measures.count(measures.untouched(Textdrift, nyt))[0]
-    yield median(measures.known_events(Textdrift, nyt))
-    yield measures.count(measures.untouched(Textdrift, chat))[0]
-    yield measures.count(measures.untouched(Textdrift, chat.without_keys()))[1]
-    for share in 0.05, 0.003:
-        yield median(measures.injected(Textdrift, nyt, 20_000, banking[::10], share))
-    for share in 0.05, 0.01:
-        yield median(measures.injected(Textdrift, own_kind, 8_000, left_out, share))
-    yield median(measures.injected(Textdrift, nyt, 20_000, banking[::10], 0.05, banking[2::4]))
-    yield max(measures.ids_per_story(Textdrift, chat, 12_000, banking[::10]))
+def _mean_delay(delays: list[float]) -> float:
+    """Steadier than the median. A miss counts as 80 texts."""
+    return round(mean(min(delay, _MISSED) for delay in delays), 1)
 
 
-def neighbours(names: list[str]) -> None:
-    rows = [["As it is", *_figures()]]
-    for module, name, values in CHANGES:
-        for value in values if name in names else ():
+def _banking() -> list[list[str]]:
+    return list(streams.intents("banking77").values())
+
+
+def _sweep(title: str, figures: Callable[[], dict[str, float]], changes: Changes) -> None:
+    def measured() -> dict[str, float]:
+        measures.forget()
+        return figures()
+
+    present = measured()
+    rows = [["As it is", *present.values()]]
+    for module, name, values in changes:
+        for value in values:
+            label = f"{name} = {value:g}, not {getattr(module, name):g}"
             with patch.object(module, name, value):
-                rows.append([f"{name} = {value:g}", *_figures()])
-    table("One number at a time", _HEADER, rows)
+                rows.append([label, *measured().values()])
+    table(title, ["", *present], rows)
 
 
-def chance(texts: int) -> None:
+def search() -> None:
+    def left_out(share: float) -> float:
+        cases = (streams.own_kind("banking77", split) for split in SPLITS)
+        runs = (measures.injected(Textdrift, stream, 8_000, intents, share) for stream, intents in cases)
+        return _mean_delay([delay for run in runs for delay in run])
+
+    changes: Changes = [
+        (strange, "POOLED", (32, 96)),
+        (strange, "CENTRES", (16, 64)),
+        (strange, "NEIGHBOUR", (0.45, 0.65)),
+        (surges, "STRANGE_HINT_SCORE", (3.0, 5.0)),
+        (surges, "FOLLOW_SCORE", (7.0, 11.0)),
+        (following, "SEARCH_GROWTH", (2.0,)),
+        (sharpening, "NEIGHBOURS", (400, 1_000)),
+        (sharpening, "PULL", (0.5, 1.0)),
+        (sharpening, "RIDGE", (0.2, 2.0)),
+        (sharpening, "ROUNDS", (1, 5)),
+        (sharpening, "HOPELESS_SCORE", (2.0, 6.0)),
+    ]
+    _sweep("Mean delay of a left-out intent", lambda: {"At 5%": left_out(0.05), "At 1%": left_out(0.01)}, changes)
+
+
+def ranking() -> None:
+    nyt, chat = streams.real("nyt_headlines"), streams.real("slack_chat").without_keys()
+
+    def figures() -> dict[str, float]:
+        return {
+            "Headline incidents": measures.count(measures.untouched(Textdrift, nyt))[0],
+            "Known events, median": median(measures.known_events(Textdrift, nyt)),
+            "Injected at 1%, mean": _mean_delay(measures.injected(Textdrift, nyt, 20_000, _banking()[::8], 0.01)),
+            "Chat pages without its key": measures.count(measures.untouched(Textdrift, chat))[1],
+        }
+
+    changes: Changes = [
+        (prominence, "ROWS_PER_INCIDENT", (800, 1_200)),
+        (life, "MOST_LIFT", (20, 200)),
+        (life, "SLOWEST_ROWS", (1_600, 12_800)),
+        (life, "FAMILIAR_WEIGHT", (0.25, 1.0)),
+        (life, "COHESION_POWER", (0.0,)),
+        (life, "APART_POWER", (0.0,)),
+        (statistics, "CLUMP", (0.0, 1.0)),
+        (surges, "HINT_SCORE", (9.0,)),
+        (surges, "RETRY_SCORE", (2.0,)),
+    ]
+    _sweep("Which surges of a bursty stream are told", figures, changes)
+
+
+def merging() -> None:
+    nyt, chat, banking = streams.real("nyt_headlines"), streams.real("slack_chat"), _banking()
+
+    def figures() -> dict[str, float]:
+        ids = measures.ids_per_story(Textdrift, chat, 12_000, banking[::2])
+        beside = measures.injected(Textdrift, nyt, 20_000, banking[2::8], 0.01, banking[::4])
+        return {f"Split stories of {len(ids)}": sum(one > 1 for one in ids), "Mean delay": _mean_delay(beside)}
+
+    changes: Changes = [
+        (subjects, "TIGHT", (0.55, 0.75)),
+        (subjects, "SAME_CENTRE", (0.6, 0.8)),
+        (subjects, "APART_CENTRE", (0.0,)),
+        (subjects, "RELATED_CENTRE", (1.0,)),
+        (subjects, "SHARED_ROWS", (0.2, 0.5)),
+        (subjects, "CONCURRENT", (1.0,)),
+        (subjects, "LATER_SCORE", (2.5, 6.0)),
+        (meaning, "SPILL", (0.0,)),
+    ]
+    _sweep("One story as one incident, and an intent at 1% beside two similar ones", figures, changes)
+
+
+def chance() -> None:
     """Chance falls by about e for each point of score, so low thresholds tell the rate at high ones."""
-    rows = []
-    for score in 10.0, 12.0, 14.0, tracker.CHANCE_SCORE:
-        with patch.object(tracker, "CHANCE_SCORE", score):
-            rows.append([score, measures.by_chance(Textdrift, streams.real("nyt_headlines"), texts)])
-    table(f"Incidents in {texts:,} headlines drawn at random", ["Threshold", "Incidents"], rows)
+    nyt = streams.real("nyt_headlines")
+    changes: Changes = [
+        (tracker, "CHANCE_SCORE", (12.0, 14.0)),
+        (tracker, "FOLLOWED_DISCOUNT", (2.0,)),
+        (meaning, "FEW_TEXTS_COST", (0.0,)),
+    ]
+    title = "Headlines drawn at random"
+    _sweep(title, lambda: {"Incidents in 3 million": measures.by_chance(Textdrift, nyt, 3_000_000, seed=1)}, changes)
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (search, ranking, merging, chance)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["chance", "neighbours"])
-    parser.add_argument("--texts", type=int, default=2_000_000)
-    parser.add_argument("--names", nargs="*", default=[name for _, name, _ in CHANGES])
-    options = parser.parse_args()
+    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
     memo.remember_embeddings()
-    if options.part == "chance":
-        chance(options.texts)
-    else:
-        neighbours(options.names)
+    for name in parser.parse_args().only:
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from .recent import DIMENSIONS, LONGEST, UNIT, Rows
 from .statistics import FEWEST_HISTORY_ROWS, PSEUDO_COUNT, Doubles, clump, surge_score
 from .stream import Stream
 
+# `search` in benchmarks/tuning/incidents.py shows what these buy.
 NEIGHBOURS = 800
 """About five intents' worth of a short history."""
 PULL = 0.8
@@ -17,6 +18,7 @@ PULL = 0.8
 RIDGE = 0.5
 ROUNDS = 3
 HOPELESS_SCORE = 4.0
+"""A search ends at once if the plain ball around its seeds scores less."""
 _RANKS = np.rint(np.geomspace(6, 300, 14)).astype(np.intp)
 """The sizes of the balls that are tried, in texts."""
 _LENGTHS = np.rint(np.geomspace(100, LONGEST, 15)).astype(np.intp)

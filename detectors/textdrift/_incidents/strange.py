@@ -8,9 +8,10 @@ from .._storage.incidents import SurgesState
 from .recent import UNIT, Queue, Recent, Rows
 from .statistics import PSEUDO_COUNT, surge_score
 
+# `search` in benchmarks/tuning/incidents.py shows what these buy.
 POOLED, CENTRES = 64, 32
 """Of the rows between two looks, so many of the strangest are kept, and so many are asked for their neighbours."""
-NEIGHBOUR = 0.55
+NEIGHBOUR = 0.55  # as a cosine
 _MOST_HINTS = 2
 _FEWEST_NEIGHBOURS = 4
 

@@ -29,7 +29,7 @@ _FEWEST_COMPARED = 10
 # ten pairs of intents have centres with less than 0.71. See benchmarks/tuning/incidents.py for the effect of these.
 TIGHT, _CORE_MARGIN = 0.65, 0.03
 APART_CENTRE, SAME_CENTRE, _SAME_TIGHT_CENTRE = 0.5, 0.7, 0.85
-RELATED_CENTRE, TOGETHER_SCORE = 0.28, 2.0
+RELATED_CENTRE, TOGETHER_SCORE = 0.28, 2.0  # chosen on draws of the demo, whose stories are loosely worded
 SHARED_ROWS = 0.3
 CONCURRENT = 0.7
 """Subjects that began together need only this much of the likeness that makes two subjects one story."""
@@ -37,7 +37,7 @@ _LINKING_TEXTS, _AT_ONCE_TEXTS = 2, 3
 """Subjects that begin within three texts of each other are one story if any two texts are about both."""
 _NAMING_TERMS = 3
 _DRAWN_TEXTS = 3  # about so many texts lie in the core only because it was drawn around them
-LATER_SCORE = 4.0  # a chance of about 1 in 400
+LATER_SCORE = 4.0  # chance gives it to about 1 in 400 tests of one onset
 
 
 def since_onset(surge: Surge, end: int) -> Rows:

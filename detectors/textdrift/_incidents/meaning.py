@@ -15,7 +15,6 @@ _LENGTHS = np.rint(np.geomspace(WINDOWS[0], LONGEST, 29)).astype(np.intp)
 """The windows that are tried. Each is a fifth longer than the last."""
 _LEAST_RISE = 3.0
 """The sample of the past does not tell nights from days, so a ball must outgrow any such swing."""
-_WIDER_IN_SEGMENT = np.float32(0.2)  # a segment is narrow, so all that is new to it may lie in one wide ball
 _FEWEST_TEXTS = 5
 SHARPENING_COST, FEW_TEXTS_COST = 1.0, 20.0  # see `chance` in benchmarks/tuning/incidents.py
 SPILL = 0.25
@@ -99,7 +98,7 @@ def best_ball(stream: Stream, axis: Axis, least_score: float, segment: int = 0) 
     lengths = np.minimum(_LENGTHS, recent.with_direction)[:, None]
     sample, texts, radii = stream.past.directions, lengths, RADII if axis.radii is None else axis.radii
     if segment:
-        is_own, radii = segments.holds(segment), RADII - _WIDER_IN_SEGMENT
+        is_own = segments.holds(segment)
         sample, texts = segments.sample[segments.sample_ids == segment], is_own[::-1].cumsum()[lengths - 1].clip(1)
         near[~is_own] = -1
 

@@ -5,59 +5,15 @@ import numpy as np
 from .._arrays import Floats
 from .life import PAGE_ROWS, USUAL_SWING
 from .meaning import closeness
-from .newcomers import newcomers
 from .recent import Rows
-from .segment_moves import SEGMENT_ROWS, Moved, moved_segments
-from .segments import field_of, is_value
-from .statistics import FEWEST_OWN_TEXTS, PSEUDO_COUNT, surge_score
+from .segment_axis import own_past
+from .segments import field_of
+from .statistics import FEWEST_OWN_TEXTS, PSEUDO_COUNT
 from .stream import Stream
 
-__all__ = ["SEGMENT_ROWS", "moved_segments", "newcomers"]
-
-_HINT_SHIFT = 3.5
-"""If directions vary in only 10 ways, chance gives this shift once in 8,000 tests."""
-_COMPARED_TEXTS, _FAR, _FAR_SCORE = 400, 0.04, 3.0
 _LARGE_GROWTH = 1.5
 _SETTLED_TEXTS = 150  # a surge that begins later in a new segment is news to that segment too
 _PAGING_SEGMENT, _PAGING_PART, _PAGING_TEXTS = 0.005, 0.2, 200
-
-
-def _own_past(stream: Stream, segment: int, first: int) -> Floats:
-    """The directions of a segment from before the recent row `first`."""
-    recent, segments = stream.recent, stream.segments
-    rows = np.flatnonzero(segments.holds(segment)[:first])
-    rows = rows[rows >= len(recent) - recent.with_direction]
-    return np.vstack([segments.sample[segments.sample_ids == segment], recent.direction[rows]])
-
-
-def moved_rows(stream: Stream, moved: Moved) -> Rows:
-    """The free rows that may have moved a segment: those far from all of its past, or else those furthest along."""
-    recent = stream.recent
-    first = max(len(recent) - moved.window, 0)
-    rows = first + np.flatnonzero(stream.segments.holds(moved.segment)[first:] & (recent.owner[first:] <= 0))
-    rows, past = rows[-_COMPARED_TEXTS:], _own_past(stream, moved.segment, first)
-    if not is_value(moved.segment):
-        rows = _one_of_each_value(stream, rows, moved.segment)
-    if not len(rows):
-        return rows
-    points, past = recent.direction[rows], past[:: -(-len(past) // _COMPARED_TEXTS)]
-    within_past = past @ past.T
-    np.fill_diagonal(within_past, -np.inf)
-    far: Rows = rows[(points @ past.T).max(axis=1) < np.sort(within_past.max(axis=1))[int(_FAR * len(past))]]
-    if surge_score(len(far), _FAR * len(rows), len(past) / len(rows)) >= _FAR_SCORE:
-        return far
-    if moved.shift < _HINT_SHIFT:
-        return rows[:0]
-    move = np.rint(points.mean(axis=0, dtype=np.float64) - past.mean(axis=0, dtype=np.float64))
-    furthest: Rows = rows[points @ move > np.quantile(past @ move, 1 - _FAR)]
-    return furthest
-
-
-def _one_of_each_value(stream: Stream, rows: Rows, rest: int) -> Rows:
-    """Of some rows of the rest of a field, so that one value that arrives or grows is no change of them all."""
-    ids = stream.segments.recent[rows]
-    values = (ids * (is_value(ids) & (field_of(ids) == field_of(np.array(rest))))).max(axis=1)
-    return rows[np.sort(np.unique(values, return_index=True)[1])]
 
 
 def _main_segments(stream: Stream, rows: Rows, least_share: float) -> list[tuple[int, int]]:
@@ -80,7 +36,7 @@ def explain(stream: Stream, rows: Rows, centre: Floats, usual_share: float) -> t
     radius = np.quantile(closeness(recent.direction[rows], centre), 0.25)
     growth: dict[int, float] = {}
     for segment, count in _main_segments(stream, rows, 0.05):
-        is_own, past = segments.holds(segment), _own_past(stream, segment, first)
+        is_own, past = segments.holds(segment), own_past(stream, segment, first)
         came_with_it = len(past) < np.clip(np.count_nonzero(is_own[first:]) / 2, FEWEST_OWN_TEXTS, _SETTLED_TEXTS)
         if came_with_it and 2 * count >= len(rows) and len(segments.since_arrival(segment)):
             return segment, 1.0

@@ -17,7 +17,7 @@ from .._text.times import DAY
 from .intake import LOOK_ROWS
 from .meaning import Ball, axis_of, best_ball, sharpening_cost
 from .recent import WINDOWS, Rows
-from .segment_changes import moved_rows
+from .segment_axis import moved_axis
 from .segment_moves import SEGMENT_ROWS, moved_segments
 from .sharpening import search
 from .statistics import FEWEST_HISTORY_ROWS, Doubles, at_least, clump, surge_score
@@ -33,7 +33,7 @@ _PER_LOOK, _SEGMENTS_PER_LOOK = 3, 4
 
 # These trade the cost of testing balls against how soon one is found; see benchmarks/tuning/incidents.py.
 HINT_SCORE, STRANGE_HINT_SCORE, FOLLOW_SCORE = 7.5, 4.0, 9.0
-_RECENTRE_SCORE, _SHARP_ENOUGH = 3.5, 16.0
+_SHARP_ENOUGH = 16.0
 RETRY_SCORE, _RETRY_SHIFT, _RETRY_ROWS = 3.0, 1.3, 5 * LOOK_ROWS
 
 
@@ -158,22 +158,14 @@ class Surges:
             ball = max(ball, best_ball(stream, lead.axis, FOLLOW_SCORE), key=attrgetter("score"))
         return Surge.of_meaning(ball)
 
-    def _ball(self, seeds: Rows, segment: int) -> Ball:
-        """The better of the ball around some rows of a segment, and the ball around the rows in that."""
-        stream = self._stream
-        ball = best_ball(stream, axis_of(stream.recent, seeds), _RECENTRE_SCORE, segment)
-        if ball.score < _RECENTRE_SCORE or len(np.setxor1d(seeds, ball.rows, assume_unique=True)) <= len(seeds) / 3:
-            return ball
-        recentred = best_ball(stream, axis_of(stream.recent, ball.rows), _RECENTRE_SCORE, segment)
-        return max(ball, recentred, key=attrgetter("score"))
-
     def _in_segments(self) -> Iterator[Surge]:
         """Test a ball in each of the segments that have moved most since they were last tested."""
         untried = (
             one for one in moved_segments(self._stream) if one.shift >= _RETRY_SHIFT * self._tried.get(one.segment, 0)
         )
         for moved in islice(untried, _SEGMENTS_PER_LOOK):
-            segment, seeds = moved.segment, moved_rows(self._stream, moved)
-            self._tried[segment] = moved.shift
-            if len(seeds) >= _FEWEST_TEXTS and (surge := Surge.of_meaning(self._ball(seeds, segment), segment)):
+            self._tried[moved.segment] = moved.shift
+            if (axis := moved_axis(self._stream, moved)) is None:
+                continue
+            if surge := Surge.of_meaning(best_ball(self._stream, axis, FOLLOW_SCORE, moved.segment), moved.segment):
                 yield surge

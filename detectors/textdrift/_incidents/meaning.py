@@ -125,6 +125,8 @@ def best_ball(stream: Stream, axis: Axis, least_score: float, segment: int = 0) 
     spill = SPILL * nested_counts(inside[recent.owner[inside] > 0])
     has_past = earlier_texts >= (FEWEST_OWN_TEXTS if segment else FEWEST_HISTORY_ROWS)
 
+    is_searched = is_sharpened and not segment  # a segment's axis is drawn once, and is not the best of many
+
     def best_against(expected: Doubles) -> Ball:
         scores = surge_score(free, expected + spill + clump(lengths), history)
         scores *= (free >= _LEAST_RISE * expected + np.sqrt(free)) & (free >= _FEWEST_TEXTS) & has_past
@@ -132,7 +134,7 @@ def best_ball(stream: Stream, axis: Axis, least_score: float, segment: int = 0) 
         length = int(lengths[window, 0])
         rows = ((near[-length:] >= radii[ring]) & (recent.owner[-length:] <= 0)).nonzero()[0] + len(recent) - length
         return Ball(
-            score=float(scores[cell]) - sharpening_cost(len(rows)) * is_sharpened,
+            score=float(scores[cell]) - sharpening_cost(len(rows)) * is_searched,
             axis=axis.vector,
             is_sharpened=is_sharpened,
             radius=float(radii[ring]),

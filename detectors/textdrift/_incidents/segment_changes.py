@@ -27,18 +27,19 @@ def _main_segments(stream: Stream, rows: Rows, least_share: float) -> list[tuple
 def explain(stream: Stream, rows: Rows, centre: Floats, usual_share: float) -> tuple[int, float]:
     """How much of a surge, whose rows since its onset these are, is a change in the mix of segments.
 
-    Return a new segment that has most of the rows, or 0. Also return by how many times the subject would have grown if
+    Return a new segment that has most of its excess, or 0. Also return by how many times the subject would have grown if
     each segment had kept to its own past, at its present share: 1 + sum(p (share now - share before)) / p of all, where
     p is the part of past texts that are as near to the centre as most of these rows are. The growth is
     from `usual_share`, which may be older than the share before, so a large one is also measured from the rows.
     """
     recent, segments, first = stream.recent, stream.segments, int(rows[0])
     radius = np.quantile(closeness(recent.direction[rows], centre), 0.25)
+    excess = max(len(rows) - usual_share * (len(recent) - first), len(rows) / 4)  # its onset may be long before
     growth: dict[int, float] = {}
     for segment, count in _main_segments(stream, rows, 0.05):
         is_own, past = segments.holds(segment), own_past(stream, segment, first)
         came_with_it = len(past) < np.clip(np.count_nonzero(is_own[first:]) / 2, FEWEST_OWN_TEXTS, _SETTLED_TEXTS)
-        if came_with_it and 2 * count >= len(rows) and len(segments.since_arrival(segment)):
+        if came_with_it and 2 * count >= excess and len(segments.since_arrival(segment)):
             return segment, 1.0
         if len(past):
             texts_before = segments.counts(np.array([segment]))[0] + np.count_nonzero(is_own[:first])

@@ -8,7 +8,9 @@ import pytest
 from tests.library.incidents.streams import about, events_of, of_type, stored, tracker, usual
 from textdrift import Observations
 from textdrift._describe.segment_shares import SegmentShare, standing_out
-from textdrift._incidents.segments import MOST_VALUES
+from textdrift._incidents.meaning import centre_of
+from textdrift._incidents.segment_changes import explain
+from textdrift._incidents.segments import MOST_VALUES, id_of
 from textdrift._storage.packing import pack
 from textdrift._text.segments import segment_keys
 
@@ -136,3 +138,11 @@ def test_a_new_value_among_a_few_templates_that_all_share_is_no_news(seed):
     rows = replace(_pool()[chosen], position=np.arange(6_000), p_value=rng.random(6_000, np.float32))
     is_new = (np.arange(6_000) >= 2_000) & (rng.random(6_000) < 0.3)
     assert events_of(replace(rows, segment=keys(model=is_new.astype(int)))) == []
+
+
+def test_a_new_tenant_explains_a_surge_that_was_followed_from_long_before():
+    tenant, running = tenants((8_000, SHARES), (400, SHARES + np.eye(6)[NEW] * 0.1)), tracker()
+    running.advance(traffic(tenant))
+    stream, rows = running._stream, np.flatnonzero((tenant >= SMALL) & (np.arange(8_400) >= 2_000))
+    assert np.mean(tenant[rows] == NEW) < 0.5
+    assert explain(stream, rows, centre_of(stream.recent.direction[rows]), SHARES[SMALL])[0] == id_of("tenant", "t5")

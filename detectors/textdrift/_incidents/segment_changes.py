@@ -27,7 +27,7 @@ def _main_segments(stream: Stream, rows: Rows, least_share: float) -> list[tuple
 def explain(stream: Stream, rows: Rows, centre: Floats, usual_share: float) -> tuple[int, float]:
     """How much of a surge, whose rows since its onset these are, is a change in the mix of segments.
 
-    Return a new segment that has most of its excess, or 0. Also return by how many times the subject would have grown if
+    Return a new segment that has most of its excess, or 0; and by how many times the subject would have grown if
     each segment had kept to its own past, at its present share: 1 + sum(p (share now - share before)) / p of all, where
     p is the part of past texts that are as near to the centre as most of these rows are. The growth is
     from `usual_share`, which may be older than the share before, so a large one is also measured from the rows.

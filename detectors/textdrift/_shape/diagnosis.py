@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import rel_entr
 
 from .._incidents.statistics import Doubles
 from .._storage.shape import Norms, Scope, ShapeIncident
@@ -205,7 +204,8 @@ class Scene:
 
 def _score(texts: ArrayLike, totals: ArrayLike, limit: Doubles | float) -> Doubles:
     share = np.maximum(np.divide(texts, totals), limit)
-    score: Doubles = np.multiply(totals, rel_entr(share, limit) + rel_entr(1 - share, 1 - limit))
+    rest = np.maximum(1 - share, np.finfo(float).tiny)  # so that 0 ln 0 is 0
+    score: Doubles = np.multiply(totals, share * np.log(share / limit) + rest * np.log(rest / (1 - limit)))
     return score
 
 

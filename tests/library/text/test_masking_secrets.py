@@ -174,3 +174,15 @@ def test_a_word_that_only_starts_like_a_cue_is_none():
 def test_an_id_and_a_link_in_every_text_hide_nothing_else():
     text = "Parcel (3f2a9c1e-77b0-4c1d-9e55-0a1b2c3d4e5f), see https://shop.example/o/9f8e7d6c5b4a and a.com/x a.com/xy"
     assert mask(text) == "Parcel ([secret]), see https://shop.example/[path] and a.com/[path] a.com/[path]"
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " | "])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_column_of_passwords(separator, ending):
+    rows = [
+        ["site", "Password", "owner"],
+        *([f"shop{n}", word, "sales"] for n, word in enumerate(["tulip", "house"] * 9)),
+    ]
+    masked = mask(ending.join(["Our list:", *map(separator.join, rows), "", "Yes, the house, thanks"]))
+    assert "tulip" not in masked and masked.count("house") == 1
+    assert separator.join(["shop17", "[secret]", "sales"]) in masked

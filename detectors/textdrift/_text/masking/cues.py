@@ -127,7 +127,8 @@ LOGINS = "login*, log in, logon, log on, logged in, logging in, sign in, signed 
 CODES = (
     "pin, pins, pincode, mpin, puk, otp, totp, 2fa, mfa, tan, mtan, one time pass*, two factor, authenticator,"
     "verif*, digits, combination, unlock*, typed, typing, entered, entering, keyed, punched, texted, sms, sent me,"
-    "they sent, you sent, keypad, code, codes,"
+    "they sent, you sent, keypad, cash machine, digit number,"
+    "code, codes,"
     "ending, ends in, ends with, last four, last 4, ssn, social security, secret number, secret, código*, codigo*,"
     "codice, kod, kode, kodu*, koodi, nip, geheimzahl, bestätigungscode, код*, пин*, رمز, الرمز, קוד, पिन, कोड, ओटीपी,"
     "验证码, 驗證碼, コード, 인증번호, 코드, รหัส, mã"
@@ -138,7 +139,8 @@ CARD_CODES = (
     "pin is, code is, cvv*, cvc*, cv2, ccv, csc, cvn, cid, security code, security number, sec code,"
     "card code, card verification, security digits, verification number,"
     "verification value, signature strip*,"
-    "three digit*, 3 digit*, on the back, back of, exp, expiry, expiration, expires, valid thru, cryptogramme,"
+    "three digit*, 3 digit*, on the back, back of,"
+    "behind the card, behind my card, exp, expiry, expiration, expires, valid thru, cryptogramme,"
     "prüfnummer, prüfziffer, kartenprüfnummer, sicherheitscode, de seguridad, de segurança, di sicurezza, de sécurité,"
     "安全码, セキュリティコード"
 )

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import filterfalse
 
-from . import codes, emails, keys, network, numbers, passwords, urls
+from . import codes, emails, keys, network, numbers, passwords, tables, urls
 from .cues import lowered
 from .escapes import ESCAPE, unescape
 from .placeholders import HIDDEN, PATH, SECRET
 from .spans import Span, replace
 
 # Where two rules find the same stretch, the earlier one names it.
-_RULES = (*emails.RULES, *numbers.RULES, *network.RULES, *keys.RULES, *codes.RULES, *passwords.RULES)
+_RULES = tuple(rule for kind in (emails, numbers, network, keys, codes, passwords, tables) for rule in kind.RULES)
 # A set of rules is an integer with a bit for each, and one more for an escape. What a word shows is two such sets:
 # the rules whose sign it has and, shifted above them, those whose keyword it has.
 _ESCAPED = 1 << len(_RULES)

@@ -129,8 +129,8 @@ def chance() -> None:
     """Chance falls by about e for each point of score, so low thresholds tell the rate at high ones."""
     nyt = streams.real("nyt_headlines")
     changes: Changes = [
-        (tracker, "CHANCE_SCORE", (12.0, 14.0)),
-        (tracker, "FOLLOWED_DISCOUNT", (2.0,)),
+        (tracker, "CHANCE_SCORE", (13.0,)),
+        (meaning, "LOOSENESS_COST", (0.0,)),
         (meaning, "FEW_TEXTS_COST", (0.0,)),
     ]
     title = "Headlines drawn at random"

@@ -16,7 +16,8 @@ _LENGTHS = np.rint(np.geomspace(WINDOWS[0], LONGEST, 29)).astype(np.intp)
 _LEAST_RISE = 3.0
 """The sample of the past does not tell nights from days, so a ball must outgrow any such swing."""
 _FEWEST_TEXTS = 5
-SHARPENING_COST, FEW_TEXTS_COST = 1.0, 20.0  # see `chance` in benchmarks/tuning/incidents.py
+SHARPENING_COST, FEW_TEXTS_COST, LOOSENESS_COST = 1.5, 20.0, 10.0  # see `chance` in benchmarks/tuning/incidents.py
+_CLOSE = 0.75  # the median cosine of an intent's texts with their centre
 SPILL = 0.25
 """A subject's core holds four fifths of its texts, so there is one outside it for every four that are claimed."""
 _MARKING = 0.8  # of the count of the commonest word
@@ -72,9 +73,10 @@ def axis_of(recent: Recent, rows: Rows) -> Axis:
     return Axis(centre_of(points), rows, closeness_to_others(points).astype(np.float32))
 
 
-def sharpening_cost(texts: int) -> float:
-    """What is taken off the score of a sharpened ball. The fewer its texts, the better an axis fits them by chance."""
-    return SHARPENING_COST + FEW_TEXTS_COST / max(texts, _FEWEST_TEXTS)
+def sharpening_cost(points: Floats) -> float:
+    """What is taken off a sharpened ball's score. The fewer and looser its texts, the better an axis fits by chance."""
+    looseness = max(_CLOSE - float(np.median(closeness_to_others(points))), 0) if len(points) else 0
+    return SHARPENING_COST + FEW_TEXTS_COST / max(len(points), _FEWEST_TEXTS) + LOOSENESS_COST * looseness
 
 
 def _ring(cosines: Floats, radii: Floats) -> Rows:
@@ -134,7 +136,7 @@ def best_ball(stream: Stream, axis: Axis, least_score: float, segment: int = 0) 
         length = int(lengths[window, 0])
         rows = ((near[-length:] >= radii[ring]) & (recent.owner[-length:] <= 0)).nonzero()[0] + len(recent) - length
         return Ball(
-            score=float(scores[cell]) - sharpening_cost(len(rows)) * is_searched,
+            score=float(scores[cell]) - (sharpening_cost(recent.direction[rows]) if is_searched else 0),
             axis=axis.vector,
             is_sharpened=is_sharpened,
             radius=float(radii[ring]),

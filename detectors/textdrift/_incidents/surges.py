@@ -154,7 +154,7 @@ class Surges:
         if lead is None or lead.score < FOLLOW_SCORE:
             return None
         ball = best_ball(stream, axis_of(stream.recent, lead.rows), FOLLOW_SCORE)
-        if ball.score < min(_SHARP_ENOUGH, lead.score - sharpening_cost(len(lead.rows))):
+        if ball.score < min(_SHARP_ENOUGH, lead.score - sharpening_cost(stream.recent.direction[lead.rows])):
             ball = max(ball, best_ball(stream, lead.axis, FOLLOW_SCORE), key=attrgetter("score"))
         return Surge.of_meaning(ball)
 

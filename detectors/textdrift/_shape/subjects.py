@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._observations import Observations
-from .signals import Signal
+from .signals import LONG, Signal
 
 _STRANGE = 0.1  # the p-value up to which a text is carried
+_STRANGE_IF_LONG = 0.01  # several usual texts in one get 0.02 to 0.06, and long texts on a new subject under 0.005
 _MANY_STRANGE = 0.3  # three times the usual
 _ALIKE = 0.2  # texts on one new subject have a mean cosine of 0.24 to 0.6, and ordinary ones of about 0
 _FEWEST_EARLIER = 8
@@ -16,24 +17,24 @@ _SURGE = 2.5
 def explains_surges(signal: Signal, witnesses: Observations) -> bool:
     """A shape that new subjects may have anyway takes the blame only for texts that say the usual things."""
     if signal.comes_with_subjects:
-        return signal.explains and not _are_strange(witnesses)
+        return signal.explains and not _are_strange(signal, witnesses)
     if signal.measure == "personal_data":  # an added address makes a text a little stranger, and a little like others
-        return not (_are_strange(witnesses, 2 * _MANY_STRANGE) and are_one_new_subject(witnesses))
+        return not (_are_strange(signal, witnesses, 2 * _MANY_STRANGE) and are_one_new_subject(signal, witnesses))
     return signal.explains
 
 
-def _are_strange(witnesses: Observations, share: float = _MANY_STRANGE) -> bool:
+def _are_strange(signal: Signal, witnesses: Observations, share: float = _MANY_STRANGE) -> bool:
     """Whether many of these texts are unlike the reference in what they say. Others have the shape as usual."""
-    return bool(np.mean(witnesses.p_value <= _STRANGE) >= share)
+    return bool(np.mean(witnesses.p_value <= (_STRANGE_IF_LONG if signal.flag == LONG else _STRANGE)) >= share)
 
 
-def are_one_new_subject(witnesses: Observations) -> bool:
+def are_one_new_subject(signal: Signal, witnesses: Observations) -> bool:
     """Whether many of these texts are strange, and those are like each other by their mean cosine."""
     vectors = witnesses.vector[witnesses.p_value <= _STRANGE].astype(np.int64)
     products, count = vectors @ vectors.T, len(vectors)
     lengths = np.sqrt(np.maximum(np.diag(products), 1))
     cosines = products / np.outer(lengths, lengths)
-    return count > 1 and _are_strange(witnesses) and (cosines.sum() - count) / (count * (count - 1)) >= _ALIKE
+    return count > 1 and _are_strange(signal, witnesses) and (cosines.sum() - count) / (count * (count - 1)) >= _ALIKE
 
 
 def have_surged(own: NDArray[np.uint8], texts: int, usual_share: float, earlier: NDArray[np.uint8]) -> bool:

@@ -20,7 +20,7 @@ from . import diagnosis, life, reports, subjects
 from .diagnosis import Evidence, Scene
 from .judge import EVIDENCE_ROWS, SEGMENT_EVIDENCE_ROWS, SUSPECT_SCORE, Judge, first_usual
 from .recent import Recent, light, with_ids
-from .signals import BY_NAME, LONG, MEASURES, SIGNALS, STEP, Signal, flags_of, is_measured
+from .signals import BY_NAME, FLAGS, LONG, MEASURES, SIGNALS, STEP, Signal, flags_of, is_measured
 from .traits import EMPTY
 from .usual import PERIOD
 
@@ -29,7 +29,8 @@ CHANCE_SCORE = 11.0
 _GAUGE_ROWS = 2 * PERIOD
 _WITNESSES = 20
 _FEWEST_TEXTS = 4 * diagnosis.TEXTS_A_VOICE + 1  # so five conversations at least
-_EXPLAINED = 2 / 3
+_EXPLAINED, _EXPLAINED_RISE = 2 / 3, 0.3
+"""A fault explains a surge if it has so much of its texts, or so much more of them than of all traffic."""
 _MOST_NEWCOMER_NOTICES = 10
 
 
@@ -39,9 +40,11 @@ class Explanation:
 
     flags: int
     norms: Norms
+    least: float
+    """The share of the texts that must have one of these flags."""
 
     def __call__(self, witnesses: Observations) -> bool:
-        return bool(np.mean(flags_of(witnesses.shape, self.norms) & self.flags > 0) >= _EXPLAINED)
+        return bool(np.mean(flags_of(witnesses.shape, self.norms) & self.flags > 0) >= self.least)
 
 
 class ShapeTracker:
@@ -78,7 +81,11 @@ class ShapeTracker:
         flags = state.suspected
         for incident in state.incidents:
             flags |= BY_NAME[incident.signal].family[0] if incident.explains else 0
-        return Explanation(flags, state.usual.norms) if flags and state.usual else None
+        if not (flags and state.usual):
+            return None
+        shares = [life.share(one) * one.of_traffic for one in state.incidents if one.explains]
+        in_traffic = max(*shares, *state.usual.shares[flags >> np.arange(FLAGS) & 1 > 0].tolist(), 0)
+        return Explanation(flags, state.usual.norms, min(round(in_traffic, 1) + _EXPLAINED_RISE, _EXPLAINED))
 
     def open(self) -> tuple[IncidentEvent, ...]:
         return tuple(self._event("textdrift.incident.updated", incident) for incident in self._state.incidents)
@@ -203,7 +210,7 @@ class ShapeTracker:
         if not signal.comes_with_subjects:
             return False
         # Long texts lie close together whatever they say, since each has a little of everything.
-        return subjects.are_one_new_subject(witnesses) or (signal.flag != LONG and scene.is_a_subject(evidence))
+        return subjects.are_one_new_subject(signal, witnesses) or (signal.flag != LONG and scene.is_a_subject(evidence))
 
     def _add_witnesses(self, signal: Signal, scope: Scope, rows: Observations) -> None:
         """Keep the latest copy of the latest messages. Empty texts all count."""

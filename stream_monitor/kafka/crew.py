@@ -20,6 +20,11 @@ _computing = futures.ThreadPoolExecutor(4, "computing")
 _TURN_SECONDS = 2.0
 
 
+def rest(monitors: int) -> float:
+    """Seconds to pause after catching up. Any step costs milliseconds, so many monitors take larger ones."""
+    return min(0.01 * (monitors - 1), 1.0)
+
+
 def computed(work: Callable[[], _Result]) -> _Result:
     """Do heavy work on one of a few threads, since each thread that does any keeps tens of megabytes for the next time.
 

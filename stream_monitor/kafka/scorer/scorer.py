@@ -14,7 +14,7 @@ from ..client import clients
 from ..client.membership import Group
 from ..client.reading import Batches
 from ..connections import Connections
-from ..crew import BUSY, Steps, computed
+from ..crew import BUSY, Steps, computed, rest
 from ..names import Names
 from ..wire import OffsetRange, Partition, Progress
 from .decoding import RegistryUnavailable
@@ -81,7 +81,8 @@ class Scorer:
         try:
             self.start()
             while not self.pulse.stop.is_set():
-                yield BUSY if self.step() else 0
+                is_behind = self.step() and not self._batches.drained
+                yield BUSY if is_behind else rest(len(self._settings.monitors))
         finally:
             self._leave()
             self._reader.close()

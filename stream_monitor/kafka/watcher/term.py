@@ -69,14 +69,14 @@ class Term:
         self._asked_at = self._dropped_at = float("-inf")
         log.info("%s: watching from text %d", status.name, ledger.state.seen)
 
-    def step(self) -> bool:
-        """Apply what has arrived in the scored log, and return whether there was anything."""
+    def step(self) -> int:
+        """Apply what has arrived in the scored log, and return how many records that was."""
         ledger = self._ledger
         ledger.baseline = self._baseline.current
         before = _Counts.of(ledger)
         self._make_sure()
         messages = self._reader.consume(POLL_RECORDS, POLL_SECONDS)
-        outputs, heard = computed(partial(self._apply, messages)) if messages else ([], False)
+        outputs, heard = computed(partial(self._apply, messages)) if messages else ([], 0)
 
         # The order that loses nothing: outputs, then the snapshot that covers them, then word to the scorers.
         self._publish(outputs)
@@ -94,12 +94,12 @@ class Term:
         if self._ledger.current:
             self._save()
 
-    def _apply(self, messages: list[Message]) -> tuple[list[Outgoing], bool]:
-        ledger, outputs, heard = self._ledger, [], False
+    def _apply(self, messages: list[Message]) -> tuple[list[Outgoing], int]:
+        ledger, outputs, heard = self._ledger, [], 0
         for message in messages:
             if (error := message.error()) is None:
                 outputs += ledger.apply(message.offset() or 0, message.value() or b"")
-                heard = True
+                heard += 1
                 self._schedule.note_read(len(message))
                 self._pulse.beat()
             elif error.code() != KafkaError._PARTITION_EOF:

@@ -10,11 +10,11 @@ from ...status import Status, log
 from ..baseline_file import BaselineFile
 from ..client import clients
 from ..connections import Connections
-from ..crew import BUSY, Steps
+from ..crew import BUSY, Steps, rest
 from ..names import Names
 from ..wire import Partition
 from .store import Fenced
-from .term import POLL_SECONDS, Term
+from .term import POLL_RECORDS, POLL_SECONDS, Term
 
 DRAIN_SECONDS = 3
 
@@ -24,7 +24,7 @@ class Watcher:
 
     def __init__(self, settings: Settings, status: Status, baseline: BaselineFile, connections: Connections) -> None:
         self.pulse = status.pulse("watcher")
-        self._status, self._baseline = status, baseline
+        self._status, self._baseline, self._rest = status, baseline, rest(len(settings.monitors))
         self._names = names = Names(settings.prefix, status.name)
         self._publisher = connections.publisher(self.pulse)
         self._reader = connections.output_reader(names)
@@ -34,7 +34,7 @@ class Watcher:
     def run(self) -> Steps:
         try:
             while not self.pulse.stop.is_set():
-                yield BUSY if self.step() else 0
+                yield BUSY if self.step() == POLL_RECORDS else self._rest
             deadline = time.monotonic() + DRAIN_SECONDS
             while self._term and self.step() and time.monotonic() < deadline:
                 pass
@@ -44,11 +44,11 @@ class Watcher:
             self._group.close()
             self._reader.close()
 
-    def step(self) -> bool:
-        """Do what is due, and return whether anything had arrived in the scored log."""
+    def step(self) -> int:
+        """Do what is due, and return how many records had arrived in the scored log."""
         self.pulse.beat()
         self._group.poll(0 if self._term else POLL_SECONDS)
-        heard = False
+        heard = 0
         try:
             if self._term:
                 heard = self._term.step()

@@ -49,7 +49,7 @@ def begun(id_: str, evidence: Evidence, state: ShapeState, recent: Rows, now: In
         last_active=now,
         texts=sum(own),
         counts=list(zip(own, totals, strict=True)),
-        quiet_texts=_SHARE_TEXTS * sum(totals) // sum(own),
+        quiet_texts=_SHARE_TEXTS * sum(totals) // max(sum(own), 1),
         of_traffic=sum(totals) / rows if evidence.scope.segments else 1.0,
     )
 

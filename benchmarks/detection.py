@@ -17,6 +17,7 @@ TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
 RUN = 200_000
 BEFORE, DURING, AFTER = 2_000, 6_000, 5_000
 RUNS_PER_SPLIT = 10
+INTENT_SPLITS = 10
 
 
 def per_text(splits: range) -> None:
@@ -104,6 +105,23 @@ def delays(splits: range) -> None:
     table("Episodes (medians, in texts)", ["Change", "Task", *header], rows)
 
 
+def intents(splits: range) -> None:
+    """Which intents are left out matters most, so this has many splits. `intents` had no part in tuning."""
+    rows = []
+    for name in ("banking", "intents"):
+        medians = []
+        for split in range(splits.start, splits.start + INTENT_SPLITS):
+            source, rng = traffic(name, split), np.random.default_rng(split)
+            runs = (np.append(source.normal(BEFORE, rng), source.with_new(DURING, 0.1, rng)) for _ in range(15))
+            medians.append(np.median([(source.first_alarm(run) or np.inf) - BEFORE for run in runs]))
+        rows.append([name, *(f"{delay:,.0f}" for delay in np.quantile(medians, [0, 0.5, 1]))])
+    table(
+        f"Delay at 10% new on {INTENT_SPLITS} splits, each a median of 15 runs",
+        ["Task", "Best", "Median", "Worst"],
+        rows,
+    )
+
+
 def dated(splits: range) -> None:
     reviews = tasks.rows("insurance_reviews")
     texts, stars = (np.array([row[field] for row in reviews], object) for field in ("text", "label"))
@@ -127,7 +145,7 @@ def dated(splits: range) -> None:
 
 
 def main() -> None:
-    parts = {"per-text": per_text, "false-alarms": false_alarms, "delays": delays, "dated": dated}
+    parts = {"per-text": per_text, "false-alarms": false_alarms, "delays": delays, "intents": intents, "dated": dated}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}, alibi or evidently (default: all)"

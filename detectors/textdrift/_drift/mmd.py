@@ -101,9 +101,8 @@ def _burstiness(
     scatter = longest[:, _SQUARED_LENGTH] / _FIXED_POINT**2 - squared * longest[:, _SQUARED_COUNT]
     ratio = np.maximum(scatter / np.maximum(longest[:, _COUNT], 1) / expectation.variance, 1)
     least = np.interp(_WINDOWS, (0, WINDOW), (1, _TRAFFIC_ALLOWANCE))
-    burstiness: NDArray[np.float64] = np.minimum(
-        least[:, None] + _ALONG_A_TOPIC * np.maximum(ratio - _USUAL_SCATTER, 0), _TRAFFIC_ALLOWANCE * ratio
-    )
+    along_a_topic = least[:, None] + _ALONG_A_TOPIC * np.maximum(ratio - _USUAL_SCATTER, 0)
+    burstiness: NDArray[np.float64] = np.minimum(along_a_topic, _TRAFFIC_ALLOWANCE * ratio)
     return burstiness
 
 

@@ -49,7 +49,7 @@ def measure(site, baseline, topics, texts):
 
     def is_done():
         peaks[:] = map(max, peaks, (process.memory_info().rss / 1e6, process.num_threads(), process.num_fds()))
-        time.sleep(0.5)
+        time.sleep(1)
         return site.seen() == len(texts) * len(topics)
 
     until(is_done, "the backlog", 900)

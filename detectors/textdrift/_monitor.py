@@ -148,7 +148,10 @@ class Monitor:
         times: Iterable[Any] | None = None,
         segments: Mapping[str, Iterable[Any]] | None = None,
     ) -> Iterator[Event]:
-        """Like `update`, but yield the events as they are raised. It reads and scores a few batches ahead of them."""
+        """Like `update`, but yield the events as they are raised.
+
+        Read it to its end: it draws a few batches ahead, and those are not counted if it is closed early.
+        """
         columns = {"conversations": conversations, "probabilities": probabilities, "times": times, "segments": segments}
         start = max(self._records, *(part.seen for part in self._parts.values()))
         batches = in_batches(texts, _BATCH, start, **columns)

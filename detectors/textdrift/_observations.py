@@ -39,7 +39,7 @@ class Observations:
     terms: NDArray[np.object_]
     """The hashes of the text's words, as bytes."""
     text: NDArray[np.object_]
-    """Masked and shortened; None where it has been dropped."""
+    """Masked and shortened by `Baseline.observe`, but raw inside `Monitor.update`. None where it has been dropped."""
     shape: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
     """The form of the raw text: its traits, language and length. It is 0 where that was not measured."""
 

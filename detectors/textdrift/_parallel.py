@@ -25,6 +25,16 @@ _cores = threading.Lock()
 """Held by the one pool that is open. Other callers, its own threads among them, then work on their own thread."""
 
 
+def _free_cores() -> None:
+    """A forked child has none of its parent's pools."""
+    global _cores
+    _cores = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_free_cores)
+
+
 def _threads() -> int:
     if _cores.locked():
         return 1
@@ -66,7 +76,7 @@ def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int |
     If drawing a job fails, the results of those before it come first.
     """
     threads = _threads() if count is None else min(_threads(), count)
-    if threads <= 1 or not _cores.acquire(blocking=False):
+    if threads <= 1 or not (cores := _cores).acquire(blocking=False):
         yield from map(work, jobs)
         return
     running: deque[Future[_Result]] = deque()
@@ -80,7 +90,7 @@ def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int |
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-        _cores.release()
+        cores.release()
 
 
 def _submitted(pool: Executor, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[Future[_Result]]:

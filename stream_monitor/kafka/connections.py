@@ -17,7 +17,7 @@ from .client.cluster import Cluster
 from .client.membership import Group, Membership
 from .client.publisher import Publisher
 from .client.reading import Reader
-from .names import Names
+from .names import MOST_WITH_OWN_GROUPS, Names
 from .preflight import Preflight
 from .sharing.group import Seat, SharedGroup
 from .sharing.producer import Outlet, SharedProducer
@@ -26,8 +26,6 @@ from .sharing.reader import SharedReader
 from .sharing.tap import Tap
 from .wire import Partition
 
-MOST_WITH_OWN_GROUPS = 4
-"""Up to so many monitors in a process each join their own groups, so other processes may run any of them."""
 _PREFETCH: Client = {"queued.min.messages": 2_000}  # taps have queues too, and what is prefetched is lost at each stop
 
 Release = Callable[[Partition], None]
@@ -83,7 +81,7 @@ class SharedConnections(Connections):
             return super().join_scorers(names, topics, release)
         name = f"{self._settings.prefix}.shared-scorers.{self._digest()}"
         group = self._shared(name, partial(SharedGroup, self._settings.kafka, name))
-        return Seat(group, self._preflight.source.admin, names.scorers, topics, release)
+        return Seat(group, topics, release)
 
     def join_watchers(self, names: Names, release: Release) -> Group:
         """Each monitor has its own scored topic, so one group elects the watchers of any mix of processes."""
@@ -91,7 +89,7 @@ class SharedConnections(Connections):
             return super().join_watchers(names, release)
         name = f"{self._settings.prefix}.shared-watchers"
         group = self._shared(name, partial(SharedGroup, self._settings.output, name))
-        return Seat(group, self._preflight.output.admin, names.watchers, [names.scored], release)
+        return Seat(group, [names.scored], release)
 
     def close(self) -> None:
         for pump in self._pumps.values():

@@ -1,5 +1,8 @@
 """The topics and consumer groups of one monitor."""
 
+MOST_WITH_OWN_GROUPS = 4
+"""Up to so many monitors in a process each join their own groups, so other processes may run any of them."""
+
 
 class Names:
     def __init__(self, prefix: str, monitor: str) -> None:

@@ -104,10 +104,22 @@ class Supervisor:
             if not stop.is_set():
                 self._report_failure()
                 yield RETRY_SECONDS
+            if not stop.is_set():
+                yield from self._prepare_again(preflight)
             if stop.is_set():
                 return
+
+    def _prepare_again(self, preflight: Preflight) -> Steps:
+        """That may wait for the cluster, so it is no work for a supervisor's thread."""
+
+        def steps() -> Steps:
             self.load()
+            yield 0
             self.prepare(preflight)
+
+        job = self._crews.surveys.start(steps(), Pulse(f"{self.status.name} checks"))
+        while not (job.done.is_set() or self._pulse.stop.is_set()):
+            yield 0.1
 
     def _work(self, preflight: Preflight, connections: Connections) -> Steps:
         settings, status, baseline, crews = self._settings, self.status, self._baseline, self._crews

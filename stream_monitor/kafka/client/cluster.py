@@ -72,6 +72,15 @@ class Cluster:
 
     def watermarks(self, partition: Partition) -> tuple[int, int]:
         """Return a partition's first offset and its end. Raises `KafkaException` if it does not answer."""
+        try:
+            return self._watermarks(partition)
+        except KafkaException as error:
+            if not clients.passes(cause(error)) or cause(error).code() == KafkaError._TIMED_OUT:
+                raise
+        self._describe(partition[0])  # after an election, nothing else tells this client of the new leader
+        return self._watermarks(partition)
+
+    def _watermarks(self, partition: Partition) -> tuple[int, int]:
         specs = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
         low, high = [self._ask_offsets([partition], spec)[partition] for spec in specs]
         return low.result().offset, high.result().offset

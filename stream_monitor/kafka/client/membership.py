@@ -22,20 +22,13 @@ class Group(Protocol):
 
     def poll(self, timeout: float = 0) -> None: ...
 
-    def saved(self, partitions: Iterable[Partition]) -> dict[Partition, TopicPartition]:
+    def saved(self, partitions: Iterable[Partition], /) -> dict[Partition, TopicPartition]:
         """Return the committed offsets that exist. Raises `KafkaException` if the cluster does not answer."""
 
-    def save(self, offsets: list[TopicPartition]) -> None:
-        """Have these offsets committed within a second, and at any hand-over."""
+    def save(self, offsets: list[TopicPartition], /) -> None:
+        """Have these offsets committed within a second, and before any hand-over."""
 
     def close(self) -> None: ...
-
-
-def existing(answers: list[TopicPartition]) -> dict[Partition, TopicPartition]:
-    for answer in answers:
-        if answer.error:
-            raise KafkaException(answer.error)
-    return {(answer.topic, answer.partition): answer for answer in answers if answer.offset >= 0}
 
 
 class Membership:
@@ -80,7 +73,11 @@ class Membership:
             log.warning("group %s: %s", self.group, error.str())
 
     def saved(self, partitions: Iterable[Partition]) -> dict[Partition, TopicPartition]:
-        return existing(self._consumer.committed([TopicPartition(*one) for one in partitions], clients.TIMEOUT))
+        answers = self._consumer.committed([TopicPartition(*one) for one in partitions], clients.TIMEOUT)
+        for answer in answers:
+            if answer.error:
+                raise KafkaException(answer.error)
+        return {(answer.topic, answer.partition): answer for answer in answers if answer.offset >= 0}
 
     def save(self, offsets: list[TopicPartition]) -> None:
         with contextlib.suppress(KafkaException):  # a partition that was just lost: its new owner repeats a little

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from functools import partial
 
 from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
@@ -14,7 +13,7 @@ from ..client import clients
 from ..client.membership import Group
 from ..client.reading import Batches
 from ..connections import Connections
-from ..crew import BUSY, Steps, computed, rest
+from ..crew import BUSY, Steps, rest
 from ..names import Names
 from ..wire import OffsetRange, Partition, Progress
 from .decoding import RegistryUnavailable
@@ -147,8 +146,7 @@ class Scorer:
         has_records = any(run for _, run in polled.runs)
         if self._cursors and (polled.runs or self._heartbeat_due(polled, progress)):
             try:
-                score = partial(self._scoring.score, polled, baseline, progress.epoch, list(self._topics.values()))
-                outgoing, tally = computed(score) if has_records else score()
+                outgoing, tally = self._scoring.score(polled, baseline, progress.epoch, list(self._topics.values()))
             except RegistryUnavailable as error:
                 self.pulse.wait_for("the Schema Registry", str(error))
                 self._pace(progress, allowed=False)

@@ -19,6 +19,7 @@ from ...settings import Client, Watch
 from ...status import Tally, log
 from .. import agreement, wire
 from ..client.publisher import Outgoing
+from ..crew import computed
 from ..names import Names
 from ..wire import OffsetRange, Partition, Quiet, ScoredBatch, Topic
 from .decoding import Decoder, Extracted
@@ -92,7 +93,7 @@ class Scoring:
 
         # Unless the values hold times, the watcher times the rows as it merges them.
         records = dataclasses.replace(records, times=records.times if self._watch.has_own_times else None)
-        scores, rows = baseline.observe(records, masking=self._masking, with_gaps=True)
+        scores, rows = computed(lambda: baseline.observe(records, masking=self._masking, with_gaps=True))
         row_counts = np.bincount(range_of[rows.position], minlength=len(ranges)).tolist()
         for span, count in zip(ranges, row_counts, strict=True):
             span.rows = count

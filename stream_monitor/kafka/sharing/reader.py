@@ -7,7 +7,7 @@ caught up with them, or they with it.
 import threading
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -85,8 +85,9 @@ class SharedReader(Pump):
     def _place(self) -> None:
         waiting: dict[Partition, dict[int, set[Tap]]] = {one: {} for lane in self._lanes for one in lane.places}
         for tap in self.taps:
-            for partition, offset in tap.wanted.items() if tap.load < FULL else ():
-                waiting.setdefault(partition, {}).setdefault(offset, set()).add(tap)
+            for partition, offset in tap.wanted.items():
+                if tap.load_for(partition) < FULL:
+                    waiting.setdefault(partition, {}).setdefault(offset, set()).add(tap)
         for partition, taps_at in waiting.items():
             self._place_in(partition, taps_at)
         self.is_placed = True
@@ -97,9 +98,10 @@ class SharedReader(Pump):
         needed = sorted(
             offset
             for offset, taps in taps_at.items()
-            if min(tap.load for tap in taps) < (FED if offset in being_read else HUNGRY)
+            if min(tap.load_for(partition) for tap in taps) < (FED if offset in being_read else HUNGRY)
         )
-        chosen = {*needed[:1], *needed[1 - MOST_CONSUMERS :]}
+        last, leading = needed[:1], needed[::-1][: MOST_CONSUMERS - 1]
+        chosen = {*last, *leading}
         for lane, place in reading:
             # A tap that has just come may have missed word of the partition's end, so the consumer starts again.
             if place.offset in chosen and taps_at[place.offset] <= place.taps:
@@ -130,39 +132,40 @@ class SharedReader(Pump):
         place, following = lane.places[partition], _offset_of(run[-1]) + 1
         self.fetched_marks[partition] = lane.consumer.get_watermark_offsets(TopicPartition(*partition), cached=True)
         each = sum(map(size_of, run)) // len(run) + _MESSAGE_BYTES
-        for tap in self._advance(partition, place, following):
+        start = place.offset
+        for tap, wanted in self._advance(partition, place, following, is_end=False).items():
             # A consumer that was out of range may have gone back, and then its taps go with it.
-            wanted = tap.wanted[partition]
-            own = run if wanted == place.offset else run[bisect_left(run, wanted, key=_offset_of) :]
+            own = run if wanted == start else run[bisect_left(run, wanted, key=_offset_of) :]
             tap.put(own, each * len(own))
 
     def _hand_out_news(self, place: _Place | None, message: Message) -> None:
-        """The end of a partition, or an error."""
-        error = message.error()
+        """The end of a partition, which lies past any transaction markers, or an error."""
+        error, topic = message.error(), message.topic()
         assert error is not None
         if error.fatal() or error.code() == KafkaError._FATAL:
             raise KafkaException(error)
-        taps: Iterator[Tap]
         if place is None:
-            topic = message.topic()
-            taps = (tap for tap in self.taps if not topic or any(topic == own for own, _ in tap.wanted))
+            taps = [tap for tap in self.taps if tap.load < FULL and any(topic in (own, None) for own, _ in tap.wanted)]
         else:
-            at_end = error.code() == KafkaError._PARTITION_EOF  # which lies past any transaction markers
-            taps = self._advance(partition_of(message), place, _offset_of(message) if at_end else place.offset)
+            is_end = error.code() == KafkaError._PARTITION_EOF
+            offset = _offset_of(message) if is_end else place.offset
+            taps = list(self._advance(partition_of(message), place, offset, is_end=is_end))
         for tap in taps:
             tap.put([message], _MESSAGE_BYTES)
 
-    def _advance(self, partition: Partition, place: _Place, offset: int) -> Iterator[Tap]:
-        """Yield each tap that has room and is on the way to `offset`. Then move it there, and at last the place."""
-        served = set()
+    def _advance(self, partition: Partition, place: _Place, offset: int, *, is_end: bool) -> dict[Tap, int]:
+        """Move a place to `offset`, and the taps on its way that have room. Return those, with where they were."""
+        moved = {}
         for tap in self.taps:
             wanted = tap.wanted.get(partition)
-            if wanted is not None and (wanted == place.offset or place.offset < wanted < offset) and tap.load < FULL:
-                yield tap
-                tap.wanted[partition] = offset
-                served.add(tap)
-        self.is_placed &= served == place.taps and any(tap.load < FED for tap in served)
-        place.offset, place.taps = offset, served
+            if wanted is None or tap.load_for(partition) >= FULL:
+                continue
+            if wanted == place.offset or place.offset < wanted < offset:
+                moved[tap], tap.wanted[partition] = wanted, offset
+                (tap.at_end.add if is_end else tap.at_end.discard)(partition)
+        self.is_placed &= moved.keys() == place.taps and any(tap.load_for(partition) < FED for tap in moved)
+        place.offset, place.taps = offset, set(moved)
+        return moved
 
 
 def _offset_of(message: Message) -> int:

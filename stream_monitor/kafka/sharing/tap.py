@@ -24,10 +24,15 @@ class Tap:
         self._arrived = threading.Condition(shared.lock)
         self.wanted: dict[Partition, int] = {}
         """The offset that the queue needs next."""
+        self.at_end: set[Partition] = set()
+        """Those of which it last heard the end. Its user takes them to be quiet, so they must go on being read."""
         self.load = 0
         """About how many bytes the queue holds."""
         with shared.lock:
             shared.taps.append(self)
+
+    def load_for(self, partition: Partition) -> int:
+        return 0 if partition in self.at_end else self.load
 
     def put(self, messages: list[Message], size: int) -> None:
         self._queue += messages
@@ -63,6 +68,7 @@ class Tap:
         with self._arrived:
             for partition in dropped:
                 del self.wanted[partition]
+                self.at_end.discard(partition)
                 self._shared.forget(self, partition)
             before, self._queue = len(self._queue), [one for one in self._queue if partition_of(one) not in dropped]
             self._lighten(before - len(self._queue))
@@ -70,6 +76,7 @@ class Tap:
     def get_watermark_offsets(
         self, partition: TopicPartition, timeout: float = -1, cached: bool = False
     ) -> tuple[int, int]:
+        """The cluster has its usual time to answer."""
         key = partition.topic, partition.partition
         return self._shared.fetched_marks[key] if cached else self._shared.cluster.watermarks(key)
 

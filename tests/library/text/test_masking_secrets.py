@@ -186,3 +186,14 @@ def test_a_column_of_passwords(separator, ending):
     masked = mask(ending.join(["Our list:", *map(separator.join, rows), "", "Yes, the house, thanks"]))
     assert "tulip" not in masked and masked.count("house") == 1
     assert separator.join(["shop17", "[secret]", "sales"]) in masked
+
+
+@pytest.mark.parametrize(
+    "wording", ["Password not accepted (ticket {}). I typed in marzipan", "my password is {} marzipan tulip"]
+)
+def test_an_id_beside_a_cue_does_not_pass_for_the_password(wording):
+    assert "marzipan" not in mask(wording.format("3f2a9c1e-77b0-4c1d-9e55-0a1b2c3d4e5f"))
+
+
+def test_a_link_is_hidden_though_an_earlier_word_holds_it():
+    assert {mask("see /bit.ly/john or bit.ly/john") for _ in range(2)} == {"see /bit.ly/john or bit.ly/[path]"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from .placeholders import SECRET
-from .spans import Rule, Span, matches_of
+from .spans import Rule, Span, matches_of, places_of
 
 # Without its last line, a key runs to the end of the text.
 _PRIVATE_KEY = re.compile(
@@ -101,14 +101,15 @@ def _tokens(text: str) -> Iterator[Span]:
             yield Span(start, start + len(bare), SECRET)
 
 
-def hex_ids(text: str, words: Iterable[str]) -> Iterator[Span]:
-    """Those of a text's words, given in order, that are a UUID or a hash. Many streams have one in every text."""
-    end = 0
-    for word in words:
-        start = text.index(word, end)
-        end = start + len(word)
-        if len(word) >= _SHORTEST_HEX_ID and (match := _HEX_ID.fullmatch(text, start, end)):
-            yield Span(*match.span(1), SECRET)
+def is_hex_id(word: str) -> bool:
+    """Whether a word is a UUID or a hash, perhaps with punctuation. Many streams have one in every text."""
+    return len(word) >= _SHORTEST_HEX_ID and bool(_HEX_ID.fullmatch(word))
+
+
+def hex_ids(text: str, words: Iterable[str]) -> list[Span]:
+    """Given those of the text's words that are one."""
+    matches = (_HEX_ID.fullmatch(text, *place) for place in places_of(words, text))
+    return [Span(*match.span(1), SECRET) for match in matches if match]
 
 
 def _command_logins(text: str) -> list[Span]:

@@ -1,7 +1,7 @@
 """Apply the built-in rules, at next to no cost to a text that has nothing to hide."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import filterfalse
 
@@ -120,33 +120,33 @@ def private_spans(text: str) -> list[Span]:
     return [*_url_parts(text, suspects), *_values(text, suspects)]
 
 
-def _plain_parts(text: str, suspects: list[str]) -> list[Span]:
-    """What is hidden first and apart.
-
-    A login would otherwise take its host along as an e-mail address, and most rules would search an id in vain.
-    """
-    return [*_url_parts(text, suspects), *keys.hex_ids(text, suspects)]
-
-
 def holds_private_value(text: str) -> bool:
     """Whether the rules would hide more than the paths of URLs, which say nothing of a person."""
     suspects = _suspects(text)
-    if parts := _plain_parts(text, suspects):
+    if parts := _url_parts(text, suspects):
         if any(PATH not in part.placeholder for part in parts):
             return True
         text = replace(text, parts)
         suspects = _suspects(text)
-    return any(_values(text, suspects))
+    return any(map(keys.is_hex_id, suspects)) or any(_values(text, suspects))
 
 
 def mask_once(text: str) -> str:
     if not (suspects := _suspects(text)):
         return text
-    if parts := _plain_parts(text, suspects):
+    if parts := _url_parts(text, suspects):  # first and apart, or a login would take its host along as an address
         text = replace(text, parts)
+        suspects = _suspects(text)
+    # Most rules would search an id in vain. But beside a cue, its placeholder would pass for the cue's value.
+    if (ids := list(filter(keys.is_hex_id, suspects))) and not _has_keyword(set(suspects).difference(ids)):
+        text = replace(text, keys.hex_ids(text, ids))
         suspects = _suspects(text)
     spans = list(_values(text, suspects))
     return replace(text, spans) if spans else text
+
+
+def _has_keyword(words: Iterable[str]) -> bool:
+    return any(_shown_by(word) >> _SHIFT for word in words)
 
 
 def settled(step: Callable[[str], str], text: str) -> str:

@@ -1,7 +1,7 @@
 """Stretches of a text that are to be hidden, and the rules that find them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -28,6 +28,17 @@ class Rule(NamedTuple):
 
 def matches_of(pattern: re.Pattern[str], placeholder: str) -> Callable[[str], list[Span]]:
     return lambda text: [Span(*match.span(), placeholder) for match in pattern.finditer(text)]
+
+
+def places_of(words: Iterable[str], text: str) -> Iterator[tuple[int, int]]:
+    """Where some of the words of `text.split()` start and end, given in their order."""
+    end = 0
+    for word in words:
+        start = text.index(word, end)
+        while text[max(start - 1, 0) : start].strip() or text[start + len(word) : start + len(word) + 1].strip():
+            start = text.index(word, start + 1)  # that was inside another word
+        end = start + len(word)
+        yield start, end
 
 
 def overlapping(spans: Iterable[Span]) -> list[list[Span]]:

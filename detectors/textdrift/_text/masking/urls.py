@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..usable import MARKS, UNSPACED
 from .placeholders import PATH
-from .spans import Span
+from .spans import Span, places_of
 
 LETTER = rf"(?:[^\W{UNSPACED}{MARKS}]|[{MARKS}])"
 """A letter or digit of a script with spaces."""
@@ -29,14 +29,11 @@ SIGN = re.compile(r"://|(?i:www\.|localhost)|\.\w[\w:]{0,30}/|[?&#][\w.%\[\]-]++
 
 def private_parts(text: str, words: Iterable[str]) -> Iterator[Span]:
     """No URL has a space, so only these `words` are searched: all of the text's that show the `SIGN`, in order."""
-    end = 0
-    for word in words:
-        start = text.index(word, end)
-        end = start + len(word)
+    for start, end in places_of(words, text):
         for match in _URL.finditer(text, start, end):
             if match["login"]:
                 yield Span(*match.span("login"), "")
             if match["rest"] and match["rest"] != _HIDDEN_PATH:
                 yield Span(*match.span("rest"), _HIDDEN_PATH)
-        if "=" in word:
+        if "=" in text:
             yield from (Span(*match.span(), _HIDDEN_PATH) for match in _QUERY.finditer(text, start, end))

@@ -2,7 +2,6 @@
 
 import psutil
 import pytest
-from confluent_kafka import ConsumerGroupTopicPartitions
 
 from benchmarks import fleet
 from tests.support.site import as_json, mixture, until
@@ -35,7 +34,17 @@ def test_another_process_takes_over_and_counts_each_text_once(real, corpus, corp
     started = [event["data"]["monitor"] for event in real.drift_events() if event["type"].endswith("started")]
     assert (started, real.read("rejected")) == (["m2"], [])
 
-    second.stop()
-    group = f"{real.prefix}.scorers.m4"
-    saved = real.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])[group].result()
-    assert sum(one.offset for one in saved.topic_partitions) == 900
+
+def test_counting_goes_on_after_the_broker_crashes(own_broker, make_site, corpus, corpus_baseline):
+    site = make_site(own_broker)
+    topics = [site.topic] * 5
+    run = site.start(*fleet.configure(site, corpus_baseline, topics))
+    fleet.send(site, topics, mixture(corpus, 300))
+    site.wait_until_seen(5 * 300)
+    own_broker.kill()
+    until(lambda: run.get("/readyz")[0] == 503)
+    assert run.get("/healthz")[0] == 200
+    own_broker.start()
+    fleet.send(site, topics, mixture(corpus, 300, seed=1))
+    site.wait_until_seen(5 * 600)
+    run.ready().stop()

@@ -108,3 +108,13 @@ def test_an_offset_out_of_range_is_told_only_to_its_tap(embedded, shared):
     assert lost.poll(60).error().code() == KafkaError._AUTO_OFFSET_RESET
     drain([sound], [heard])
     assert heard[0][:RECORDS] == list(range(RECORDS))
+
+
+def test_a_full_tap_still_hears_that_a_quiet_partition_is_no_longer(embedded, shared):
+    one = opened(shared, embedded.topic, partitions=2)
+    until(lambda: len(one.at_end) == 2)
+    with shared.lock:
+        one.put([], tap.FULL)
+    embedded.send([b"x"], partition=1)
+    until(lambda: one.wanted[embedded.topic, 1] == 1)
+    assert [message.value() for message in one.consume(100, 0) if not message.error()] == [b"x"]

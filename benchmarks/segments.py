@@ -148,7 +148,7 @@ def _write_traffic(path: Path, count: int, rng: np.random.Generator) -> None:
             print(json.dumps({"text": texts[one], "reply": texts[other], "tenant": f"tenant-{tenant}"}), file=file)
 
 
-def cost(count: int = 300_000) -> None:
+def cost(count: int = 200_000) -> None:
     """`textdrift scan` on short texts, where segments weigh most. The runs take turns, so that load is alike."""
     ways = {
         "One part, no segments": [],

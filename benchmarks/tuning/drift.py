@@ -35,6 +35,7 @@ SWEEPS = [
     (novelty, "_ALIKE_COUNTED", (1, BLOCK)),
     (novelty, "_ALIKE", (0.5, 0.9)),
     (mmd, "_TRAFFIC_ALLOWANCE", (1.0, 2.5)),
+    (mmd, "_LEAST_ALLOWANCE", (1.0, 1.9)),
     (mmd, "_ALONG_A_TOPIC", (4.0, 40.0)),
     (mmd, "_REFERENCE_ALLOWANCE", (1.0, 2.5)),
     (mmd, "_MOST_PER_BLOCK", (1.1, 100.0)),
@@ -60,10 +61,10 @@ def chances() -> None:
     rng, rows, thresholds = np.random.default_rng(0), [], (3.0, 5.0, 7.0)
     paid = novelty.payoff(rng.random((400, 200, BLOCK)))  # blocks, streams, texts
     for size in (6_000, 24_000, np.inf):
+        returns = paid / novelty.price(paid.mean(), paid.var(), size) - 1
+        gains = np.stack([np.log1p(stake * returns).sum(axis=2) for stake in novelty.STAKES], axis=2)
         cells = []
         for needed in thresholds:
-            bets = zip(novelty.STAKES, novelty.prices(paid.mean(), paid.var(), size, needed), strict=True)
-            gains = np.stack([np.log1p(stake * (paid / price - 1)).sum(axis=2) for stake, price in bets], axis=2)
             evidence, alarms = np.zeros(gains.shape[1:]), 0
             for block_gains in np.minimum(gains, novelty._MOST_PER_BLOCK):
                 evidence = np.maximum(evidence + block_gains, 0)

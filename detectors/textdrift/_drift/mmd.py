@@ -24,7 +24,7 @@ from .bootstrap import excess_quantile
 from .expectation import BlockSums, Expectation
 from .flood import SHORTFALL_SHARE, popular_shortfall
 from .recovery import RECOVERY_STEP, Noise, advance_recovery, begin_recovery, has_recovered
-from .window import BLOCK, LENGTHS, RECENT, WINDOW, Window
+from .window import BLOCK, LENGTHS, RECENT, STEP, WINDOW, Window
 
 _FEWEST_TEXTS = 2 * BLOCK
 """Fewer may have no pairs from different blocks."""
@@ -42,6 +42,8 @@ _MOST_PER_BLOCK = 1.5
 """The longest sum of a block, in lengths that independent texts would give it."""
 _TRAFFIC_ALLOWANCE = 1.9
 """Real traffic is burstier along a topic than its overall variance shows."""
+_LEAST_ALLOWANCE = 1.3
+"""What a window of middling length gets while blocks vary no more than independent texts would make them."""
 _USUAL_SCATTER = 1.05
 """Chance, or a change inside the window, makes blocks vary up to so much more than independent texts would."""
 _ALONG_A_TOPIC = 12.0
@@ -49,7 +51,8 @@ _ALONG_A_TOPIC = 12.0
 _REFERENCE_ALLOWANCE = 1.7
 """The reference's error is there at every look, so it counts for more than its variance."""
 
-_WINDOWS = tuple(sorted((*LENGTHS, 700)))
+_MIDDLE = 700
+_WINDOWS = tuple(sorted((*LENGTHS, _MIDDLE)))
 """A shift that is too weak for one window must nearly fill the next, so a common delay gets one more in between."""
 _SWINGS = np.searchsorted(LENGTHS, _WINDOWS, "right") - 1
 _RECENT = _WINDOWS.index(RECENT)
@@ -96,11 +99,12 @@ def _burstiness(
     """By how much traffic may vary more along one topic than independent texts do, for each window and new block.
 
     It is judged from how the blocks of the `longest` window scatter about their own mean, whose `squared` length is
-    given. Slow changes show little in that, and add up in long windows, so those always get the whole allowance.
+    given. That misses rare bursts, a few of which fill the shortest window, and slow changes, which add up in the
+    longest. So those two always get the whole allowance.
     """
     scatter = longest[:, _SQUARED_LENGTH] / _FIXED_POINT**2 - squared * longest[:, _SQUARED_COUNT]
     ratio = np.maximum(scatter / np.maximum(longest[:, _COUNT], 1) / expectation.variance, 1)
-    least = np.interp(_WINDOWS, (0, WINDOW), (1, _TRAFFIC_ALLOWANCE))
+    least = np.interp(_WINDOWS, (STEP, _MIDDLE, WINDOW), (_TRAFFIC_ALLOWANCE, _LEAST_ALLOWANCE, _TRAFFIC_ALLOWANCE))
     along_a_topic = least[:, None] + _ALONG_A_TOPIC * np.maximum(ratio - _USUAL_SCATTER, 0)
     burstiness: NDArray[np.float64] = np.minimum(along_a_topic, _TRAFFIC_ALLOWANCE * ratio)
     return burstiness

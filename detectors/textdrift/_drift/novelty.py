@@ -21,20 +21,20 @@ from .expectation import Expectation
 from .recovery import RECOVERY_STEP, Noise, advance_recovery, begin_recovery, has_recovered
 from .window import BLOCK, RECENT, Window
 
-STAKES = np.array([0.035, 0.1, 0.25])
-"""Each bet is best against about this share of new text. At steps of under 3, one is always near the best."""
+STAKES = np.array([0.035, 0.09, 0.22])
+"""Each bet is best against about this share of new text. At steps of 2.5, one is always near the best."""
 _SMALLEST_P = 0.02
 """The smallest reference has 100 texts, and so only two below this: it says too little to pay more for rarer ones."""
 _FIXED_POINT = 1024
 """Payoffs are added up as whole numbers, so that a sum is the same in any batch."""
 
 # benchmarks/tuning/drift.py measures what each of these buys in false alarms, and what it costs in delay.
-_TEXTS_PER_CHANCE = 190
+_TEXTS_PER_CHANCE = 120
 """Without drift, the best bet reaches h less than once in this many times exp(h) texts."""
 _REFERENCE_DEVIATIONS = 2.2
-"""A price covers at most this many standard errors of the reference's mean payoff."""
+"""The price covers this many standard errors of the reference's mean payoff."""
 _MOST_PER_BLOCK = 3.8
-"""Just under a third of the default threshold of 11.6, so that it takes four blocks to fire."""
+"""Just under a third of the default threshold of 12, so that it takes four blocks to fire."""
 _ALIKE = 0.7
 """The cosine from which two texts may be one conversation."""
 _ALIKE_COUNTED = 3
@@ -46,17 +46,9 @@ def payoff(p_value: NDArray[np.floating]) -> NDArray[np.float64]:
     return 1 / np.maximum(p_value.astype(np.float64), _SMALLEST_P)
 
 
-def prices(mean: float, variance: float, reference_size: float, needed: float) -> NDArray[np.float64]:
-    """Each bet's price: the reference's mean payoff, and a margin for its sampling error, which never averages out.
-
-    A bet is best against a rise in the mean of `d = stake * variance / mean`. An error e in its price multiplies its
-    false alarms at the threshold h by `exp(2 h e / d)`. Over references with the standard error se, a margin of
-    `h se² / d` cancels that on average. So a bold bet, which is decided within few texts, needs the least.
-    """
-    squared_error = variance / reference_size
-    margins = needed * mean / (STAKES * reference_size)
-    asked: NDArray[np.float64] = mean + np.minimum(margins, _REFERENCE_DEVIATIONS * sqrt(squared_error))
-    return asked
+def price(mean: float, variance: float, reference_size: float) -> float:
+    """An upper bound on the mean payoff without drift. The reference's sampling error never averages out."""
+    return mean + _REFERENCE_DEVIATIONS * sqrt(variance / reference_size)
 
 
 def threshold(false_alarm_every: int) -> float:
@@ -89,12 +81,10 @@ def _burst_weights(window: Window, strange: NDArray[np.bool_]) -> NDArray[np.flo
 def _log_gains(blocks: Blocks, counted: NDArray[np.bool_]) -> NDArray[np.float64]:
     """What each bet (columns) wins or loses in each new block (rows)."""
     ((mean, variance),) = blocks.expectation.moments(payoff)
-    size, needed = blocks.expectation.state.unseen_size, threshold(blocks.false_alarm_every)
-    asked = prices(mean, variance, size, needed) + blocks.swing.new
-    paid = payoff(blocks.new.rows.p_value).reshape(-1, BLOCK)
-    weights = counted * _burst_weights(blocks.new, counted & (paid > asked.min()))
-    returns = (paid[:, None, :] * (STAKES / asked)[:, None] - STAKES[:, None]) * weights[:, None, :]
-    gains = np.minimum(np.log1p(returns).sum(axis=2), _MOST_PER_BLOCK)
+    asked = price(mean, variance, blocks.expectation.state.unseen_size) + blocks.swing.new
+    returns = payoff(blocks.new.rows.p_value).reshape(-1, BLOCK) / asked - 1
+    returns *= counted * _burst_weights(blocks.new, counted & (returns > 0))
+    gains = np.minimum(np.log1p(returns[:, None, :] * STAKES[:, None]).sum(axis=2), _MOST_PER_BLOCK)
     # The burst weights and the cap already allow for conversations of two.
     discounted: NDArray[np.float64] = gains / np.maximum(blocks.clumping / 2, 1)[:, None]
     return discounted

@@ -7,7 +7,7 @@ from .._baseline.scored_reference import ScoredReference
 from .._settings import MonitorSettings
 from .expectation import Expectation
 from .nearness import Nearness
-from .novelty import STAKES, payoff, prices, threshold
+from .novelty import STAKES, payoff, price, threshold
 
 _WITHIN_TEXTS = 10_000
 _FINE_TOPICS = 60
@@ -26,13 +26,13 @@ def smallest_shares(reference: ScoredReference, expectation: Expectation) -> tup
     state, settings = expectation.state, MonitorSettings()
     ((mean, variance),) = expectation.moments(payoff)
     usual, new = payoff(state.p_value), payoff(_left_out_p_values(reference))
-    needed = threshold(settings.texts_per_false_alarm())
+    needed = threshold(settings.texts_per_false_alarm()) / _WITHIN_TEXTS
 
     def smallest(reference_size: float) -> float:
-        asked = prices(mean, variance, reference_size, needed)[:, None] + (state.swing.swing.new if state.swing else 0)
+        asked = price(mean, variance, reference_size) + (state.swing.swing.new if state.swing else 0)
         loss = np.log1p(STAKES[:, None] * (usual / asked - 1)) @ state.unseen_weight
         gain = np.log1p(STAKES[:, None] * (new / asked - 1)).mean(axis=1)
-        share = float(np.min((needed / _WITHIN_TEXTS - loss) / np.maximum(gain - loss, 1e-9)))
+        share = float(np.min((needed - loss) / np.maximum(gain - loss, 1e-9)))
         return round(min(max(share, settings.min_share), 1.0), 3)
 
     return smallest(state.unseen_size), smallest(4 * state.unseen_size)

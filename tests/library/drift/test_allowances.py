@@ -15,17 +15,17 @@ def test_the_bets_keep_their_budget_on_average_over_references(size):
     rng, streams, blocks, budget = np.random.default_rng(size), 150, 200, 20_000
     needed, ranks = novelty.threshold(budget), np.arange(1, size + 2) / (size + 1)
     usual = novelty.payoff(ranks)
-    prices, gains = novelty.prices(usual.mean(), usual.var(), size, needed), []
+    price, gains = novelty.price(usual.mean(), usual.var(), size), []
     for _ in range(streams):
         paid = usual[np.sort(rng.random(size)).searchsorted(rng.random((blocks, 50, 1)))]
-        gains.append(np.log1p(novelty.STAKES * (paid / prices - 1)).sum(axis=1))
-    evidence, alarms = np.zeros((streams, len(prices))), 0
+        gains.append(np.log1p(novelty.STAKES * (paid / price - 1)).sum(axis=1))
+    evidence, alarms = np.zeros((streams, len(novelty.STAKES))), 0
     for block_gains in np.stack(gains, axis=1):
         evidence = np.maximum(evidence + block_gains, 0)
         fired = evidence.max(axis=1) >= needed
         alarms, evidence[fired] = alarms + fired.sum(), 0
     allowed = streams * blocks * 50 / (2 * budget)
-    assert allowed / 4 < alarms < 1.25 * allowed
+    assert 0 < alarms < allowed
 
 
 def test_bursts_before_a_shift_make_mmd_wait_for_more_evidence(shop, corpus):

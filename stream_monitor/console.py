@@ -160,7 +160,8 @@ def show_event(event: Mapping[str, Any], *, brief: bool = False) -> None:
         say(f"Tests: {', '.join(data['tests'])}", indent=2)
     if segments := data.get("segments"):
         shown = (
-            f"{one['field']} {one['value']}: {one['share']:.0%} (usually {one['usual_share']:.1%})" for one in segments
+            f"{one['field']} {one['value']}: {one['share']:.0%} ({one['usual_share']:.1%} of all traffic)"
+            for one in segments
         )
         say(f"Segments: {'; '.join(shown)}", indent=2)
     if data["words"]:
@@ -174,4 +175,5 @@ def show_samples(samples: Iterable[Mapping[str, Any]]) -> None:
     """Print samples, given as `cloud_events.sample_record` builds them."""
     for sample in samples:
         place = f"row {sample['row']}" if "row" in sample else f"offset {sample['partition']}:{sample['offset']}"
-        say(f"{sample['rank']}. {printable(sample['text'], 160)} ({place}; stands for {sample['size']:,})", indent=4)
+        text = printable(sample["text"], 160) or "(empty)"
+        say(f"{sample['rank']}. {text} ({place}; stands for {sample['size']:,})", indent=4)

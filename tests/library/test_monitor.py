@@ -168,3 +168,11 @@ def test_watch_yields_the_events_of_update_before_its_texts_run_out(shop, stream
     endless = itertools.chain(stream, itertools.cycle(stream[:1_500]))
     assert expected
     assert list(itertools.islice(Monitor(shop).watch(endless), len(expected))) == expected
+
+
+@pytest.mark.parametrize("texts_a_day", [1_500, 10**9])
+def test_times_too_coarse_for_five_minutes_hold_back_no_page(shop, corpus, draw, texts_a_day):
+    texts = draw(1_500, corpus.held_out) + draw(1_450, corpus.held_out, [""], 0.3)
+    dates = [1_800_000_000 + row // texts_a_day * 86_400 for row in range(len(texts))]
+    events = Monitor(shop).update(texts, times=dates)
+    assert [event for event in events if isinstance(event, IncidentEvent) and event.severity == "page"]

@@ -37,12 +37,13 @@ class Clock:
             if 0 < change <= _LONGEST_GAP:
                 state.elapsed += change
             if change > 0 or change < -_LATEST_ARRIVAL:
-                state.time, state.moved_at = median, row
+                state.time, state.moved_at, state.step = median, row, abs(change)
             state.read_at = row
         self.now = Instant(row, state.elapsed)
         if not self._has_times:
             return np.zeros_like(times)
-        return np.where(np.abs(times - state.time) <= _LONGEST_GAP, times, state.time)
+        is_right = np.abs(times - state.time) <= _LONGEST_GAP
+        return np.where(is_right, times, np.maximum.accumulate(np.where(is_right, times, 0)).clip(state.time))
 
     @property
     def _has_times(self) -> bool:
@@ -54,5 +55,11 @@ class Clock:
         return self._has_times and self.now.row - self._state.moved_at < _STUCK_ROWS
 
     def has_passed(self, since: Instant, rows: int, duration: int) -> bool:
-        """Whether so many rows have gone by and, if the clock runs, so much time."""
-        return self.now.row - since.row >= rows and (not self.running or self.now.elapsed - since.elapsed >= duration)
+        """Whether so many rows have gone by and, if the clock can tell, so much time.
+
+        It cannot while it stands after a longer step, as with dates alone or one time for a whole export.
+        """
+        state = self._state
+        is_too_coarse = state.step > duration and self.now.row - state.moved_at >= _SILENT_ROWS
+        has_lasted = not self.running or is_too_coarse or self.now.elapsed - since.elapsed >= duration
+        return self.now.row - since.row >= rows and has_lasted

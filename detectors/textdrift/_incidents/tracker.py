@@ -271,7 +271,8 @@ class Tracker:
         if rose:
             self._page(incident, marks)
         leading = marks.striking.union(set(marks.terms).intersection(incident.subject.keys))
-        if not rose and incident.texts < 2 * report.texts and leading.issubset(report.terms):
+        has_new_words = not (incident.is_newcomer or leading.issubset(report.terms))  # a newcomer has no one subject
+        if not (rose or has_new_words) and incident.texts < 2 * report.texts:
             return False
         self._report(incident, report.id, marks)
         return True

@@ -30,6 +30,8 @@ class ClockState(Struct):
     """The row at which the present last changed."""
     read_at: int = 0
     """The row at which the stream last had times."""
+    step: int = 0
+    """How far `time` last moved, in either direction."""
 
 
 class RecentState(Struct):

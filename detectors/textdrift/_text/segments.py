@@ -1,5 +1,6 @@
 """A text's segments, such as its tenant and its locale, as one string that is cheap to send and to group by."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
@@ -8,14 +9,18 @@ from typing import Any
 
 import msgspec
 import numpy as np
+import xxhash
 
 from .._errors import InputError
+from .masking.placeholders import EMAIL
 from .usable import as_iterable, name_of
 
 MOST_FIELDS = 4
 LONGEST_VALUE = 100
 """Characters. A value is a name, which goes into summaries and labels."""
 
+_LONGEST_READ = LONGEST_VALUE + 254  # so that no address is cut before it is seen
+_ADDRESS = re.compile(r"(?<![\w.+'%-])[\w.+'%-]++@[\w.-]+\.[^\W\d_]{2,}")  # unlike a model's name@version
 _END: Any = object()
 _AT_ONCE, _MOST_CACHED = 500, 20_000
 _CACHED = str, int, np.integer, NoneType
@@ -35,6 +40,11 @@ def segment_keys(segments: Mapping[str, Iterable[Any]]) -> Iterator[str]:
         *(as_iterable(values, f"segments[{field!r}]") for field, values in segments.items()), fillvalue=_END
     )
     return chain.from_iterable(map(keys.of, iter(lambda: list(islice(rows, _AT_ONCE)), [])))
+
+
+def _without_address(value: str) -> str:
+    """Values are published, since they say where to look. An e-mail address gives way to a hash that keeps it apart."""
+    return _ADDRESS.sub(lambda found: f"{EMAIL}-{xxhash.xxh32_hexdigest(found[0].encode())[:6]}", value)
 
 
 class _Keys(dict[tuple[Any, ...], str]):
@@ -65,7 +75,11 @@ class _Keys(dict[tuple[Any, ...], str]):
             raise InputError("the fields of segments must have the same length: one item per text")
         # pandas makes floats of whole numbers beside a gap
         names = (name_of(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values)
-        known = {field: name[:LONGEST_VALUE] for field, name in zip(self._fields, names, strict=True) if name}
+        known = {
+            field: _without_address(name[:_LONGEST_READ])[:LONGEST_VALUE]
+            for field, name in zip(self._fields, names, strict=True)
+            if name
+        }
         return msgspec.json.encode(known).decode() if known else ""
 
 

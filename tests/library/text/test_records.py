@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 import numpy as np
 import pytest
 
-from textdrift import InputError, Monitor, Records, compare, sample
+from textdrift import InputError, Monitor, Records, compare, sample, split_key
 from textdrift._text.records import in_batches
 from textdrift._text.times import milliseconds
 
@@ -79,3 +79,10 @@ def test_every_call_reads_records_as_it_reads_plain_texts(shop, drifting):
     assert Monitor(shop).update(batches) == Monitor(shop).update(texts)
     assert sample(shop, iter(batches), 5) == sample(shop, texts, 5)
     assert compare(shop, Records.of(texts)) == compare(shop, texts)
+
+
+def test_an_e_mail_address_is_no_segments_name():
+    values = ["jo@example.com", "Ann <ann@example.com>", "claude-3@20240229", "7001234"]
+    names = [split_key(key)["user"] for key in Records.of(["hello"] * 4, segments={"user": values}).segments]
+    assert "example" not in "".join(names) and len(set(names)) == 4
+    assert names[2:] == values[2:]

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-_CACHE_WORDS = 50_000
+_CACHE_WORDS = 20_000
 _CACHE_WORD_LENGTH = 40
 
 # Each pattern starts only at the start of a run of its characters, so that matching takes linear time.

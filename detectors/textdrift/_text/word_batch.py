@@ -17,6 +17,7 @@ from .usable import MAX_CHARACTERS
 
 # `steady` reads all digits alike, so this makes one word of all order numbers. The controls are spaces to `str.split`.
 _FOLDED = bytes.maketrans(b"123456789\x1c\x1d\x1e\x1f", b"000000000    ")
+_POOL = pa.system_memory_pool()  # Arrow's own keeps some 30 MB
 
 
 def sizes(items: Sequence[str] | Sequence[bytes]) -> NDArray[np.int64]:
@@ -64,8 +65,8 @@ class WordBatch:
         content, split = "".join(texts).encode().translate(_FOLDED), pc.ascii_split_whitespace
         if not content.isascii():
             lengths, split = sizes(list(map(str.encode, texts))), pc.utf8_split_whitespace
-        words = split(_as_array(pa.large_string(), content, _running(lengths)))
-        numbered = words.values.dictionary_encode()
+        words = split(_as_array(pa.large_string(), content, _running(lengths)), memory_pool=_POOL)
+        numbered = pc.dictionary_encode(words.values, memory_pool=_POOL)
         self._numbers, self._first_words = numbered.indices, np.frombuffer(words.buffers()[1], np.int32, len(texts) + 1)
         self.distinct: list[str] = [
             word if word.isalpha() else steady(word) for word in numbered.dictionary.to_pylist()
@@ -81,7 +82,7 @@ class WordBatch:
 
     def joined(self, of_distinct: Sequence[bytes]) -> Joined:
         """Given some bytes for each distinct word, return for each text those of its words in a row."""
-        of_words = _as_array(pa.large_binary(), *Joined.of(of_distinct)).take(self._numbers)
+        of_words = pc.take(_as_array(pa.large_binary(), *Joined.of(of_distinct)), self._numbers, memory_pool=_POOL)
         _, word_bounds, content = of_words.buffers()
         bounds = np.frombuffer(word_bounds, np.int64, len(of_words) + 1)[self._first_words]
         return Joined(content.to_pybytes()[: bounds[-1]], bounds)

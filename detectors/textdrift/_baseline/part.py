@@ -33,7 +33,7 @@ from .model import Calibration, Model
 from .scores import DetectorScores, Scores, interleaved
 
 _CHUNK = 512  # texts whose kernel against 1,024 prototypes, 2 MB, stays in a core's cache
-_SHARE = 8 * _CHUNK  # texts that one thread takes at once; the more, the fewer of their words are distinct
+_SHARE = 16 * _CHUNK  # texts that one thread takes at once; the more, the fewer of their words are distinct
 _Result = TypeVar("_Result")
 
 

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import xxhash
@@ -84,9 +85,13 @@ class Lexer:
         if len(self._words) > _CACHE_WORDS:
             self._words = {}
         known = self._words
-        fresh = self._encode(list(set(words).difference(known) - {""})) | {"": b""}
-        known.update((word, ids) for word, ids in fresh.items() if len(word) <= _CACHE_WORD_LENGTH)
-        return list(map(known.get, words, map(fresh.get, words)))  # type: ignore[arg-type]
+        ids = list(map(known.get, words))
+        if None not in ids:
+            return cast(list[bytes], ids)
+        new = {word for word, own in zip(words, ids, strict=True) if own is None}
+        fresh = self._encode(list(new - {""})) | {"": b""}
+        known.update((word, own) for word, own in fresh.items() if len(word) <= _CACHE_WORD_LENGTH)
+        return [fresh[word] if own is None else own for word, own in zip(words, ids, strict=True)]
 
     def _encode(self, words: list[str]) -> dict[str, bytes]:
         # The space makes byte-level tokenizers treat the word as they do inside a sentence.

@@ -31,14 +31,14 @@ def steady(word: str) -> str:
     >>> [steady(word) for word in ("3rd", "(#1234567),", "https://example.com/a")]
     ['2rd', ',', '']
     """
-    return _steady_cached(word) if len(word) <= _CACHE_WORD_LENGTH else _steady(word)
-
-
-def _steady(word: str) -> str:
     if not word.isascii():
         word = word.translate(_PLAIN_PUNCTUATION)
     if not _MAYBE_VOLATILE.search(word):
         return word
+    return _steady_cached(word) if len(word) <= _CACHE_WORD_LENGTH else _steady(word)
+
+
+def _steady(word: str) -> str:
     rest = "" if _DIALLING_CODE.fullmatch(word) else _CODE.sub(_steady_code, _ADDRESS.sub("", word))
     if rest == word or any(map(str.isalnum, rest)):
         return rest

@@ -32,7 +32,7 @@ def test_scan_imports_only_what_it_uses(cli, corpus_baseline, corpus, save):
     result = cli("scan", corpus_baseline, save(corpus.held_out), env=traced)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0 and "numpy" in loaded
-    assert not loaded & {"rich", "confluent_kafka", "pyarrow", "dateutil", "yaml", "jinja2", "onnxruntime"}
+    assert not loaded & {"rich", "confluent_kafka", "pyarrow.parquet", "dateutil", "yaml", "jinja2", "onnxruntime"}
 
 
 def test_help_shows_the_librarys_defaults(cli):

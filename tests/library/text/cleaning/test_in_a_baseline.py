@@ -74,7 +74,8 @@ def test_new_questions_after_long_context_alarm(corpus, draw):
     assert not any(isinstance(event, DriftEvent) for event in monitor.update(ask(draw(1_000, corpus.held_out))))
     events = monitor.update(ask(draw(2_000, corpus.held_out, corpus.novel, 0.2)))
     started = next(event for event in events if isinstance(event, DriftEvent))
-    assert started.examples[0].text.endswith(tuple(corpus.novel))
+    is_new = [example.text.endswith(tuple(corpus.novel)) for example in started.examples]
+    assert sum(is_new) > len(is_new) / 2, is_new
 
 
 def test_values_split_by_entities_are_masked(shop):

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from .._arrays import Floats
-from .recent import DIMENSIONS, Recent, Rows
+from .recent import Recent, Rows
 from .segment_moves import SEGMENT_ROWS, is_full_look
 from .segments import STRAYS, is_value
-from .statistics import FEWEST_OWN_TEXTS, PSEUDO_COUNT, surge_score
+from .statistics import FEWEST_OWN_TEXTS, PSEUDO_COUNT, ridge_inverse, surge_score
 from .stream import Stream
 from .terms import TERMS, WORD_TERMS
 
@@ -57,7 +57,7 @@ def _meaning_score(own: Floats, others: Floats) -> float:
     ways. No direction weighs more than 1, so the chance of s k is below exp(-score), for score = k (s - 1 - ln s) / 2.
     """
     covariance = np.cov(np.vstack([own, others]).T)
-    inverse = np.linalg.inv(covariance + (_RIDGE * np.trace(covariance) / DIMENSIONS + 1) * np.eye(DIMENSIONS))
+    inverse = ridge_inverse(covariance, _RIDGE)
     difference = own.mean(axis=0, dtype=np.float64) - others.mean(axis=0, dtype=np.float64)
     ways = max(float(np.sum(covariance * inverse)), 1)
     ratio = max(float(difference @ inverse @ difference) / (1 / len(own) + 1 / len(others)) / ways, 1)

@@ -4,10 +4,10 @@ import numpy as np
 
 from .._arrays import Floats
 from .meaning import RADII, Axis
-from .recent import DIMENSIONS, UNIT, Rows
+from .recent import UNIT, Rows
 from .segment_moves import Moved
 from .segments import field_of, is_value
-from .statistics import FEWEST_OWN_TEXTS, Doubles, surge_score
+from .statistics import FEWEST_OWN_TEXTS, Doubles, ridge_inverse, surge_score
 from .stream import Stream
 
 _MOST_PAST = 1_000  # texts, which give a covariance in 64 dimensions well enough
@@ -41,8 +41,7 @@ def moved_axis(stream: Stream, moved: Moved) -> Axis | None:
     past = past[:: -(-len(past) // _MOST_PAST)]
     mean = past.mean(axis=0, dtype=np.float64)
     earlier, points = past - mean, recent.direction[rows] - mean
-    covariance = earlier.T @ earlier / (len(past) - 1)
-    inverse = np.linalg.inv(covariance + (np.trace(covariance) / DIMENSIONS + 1) * np.eye(DIMENSIONS))
+    inverse = ridge_inverse(earlier.T @ earlier / (len(past) - 1), 1.0)
     whitened, distances = points @ inverse, np.einsum("ij,ij->i", earlier @ inverse, earlier)
     unseen = 1 / (1 - distances / (len(past) - 1))
     is_seed = np.einsum("ij,ij->i", whitened, points) > _exceeded_by(distances * unseen, _FAR)

@@ -6,8 +6,8 @@ import numpy as np
 
 from .._arrays import Floats
 from .meaning import Axis, axis_of, closeness
-from .recent import DIMENSIONS, LONGEST, UNIT, Rows
-from .statistics import FEWEST_HISTORY_ROWS, PSEUDO_COUNT, Doubles, clump, surge_score
+from .recent import LONGEST, UNIT, Rows
+from .statistics import FEWEST_HISTORY_ROWS, PSEUDO_COUNT, Doubles, clump, ridge_inverse, surge_score
 from .stream import Stream
 
 # `search` in benchmarks/tuning/incidents.py shows what these buy.
@@ -71,8 +71,7 @@ class _Neighbourhood:
         points = self._points
         mean = points.sum(axis=0).astype(np.float64) / len(points)
         covariance = (points.T @ points).astype(np.float64) / len(points) - np.outer(mean, mean)
-        covariance.flat[:: DIMENSIONS + 1] += RIDGE * covariance.trace() / DIMENSIONS + 1
-        whitening, best = np.linalg.inv(covariance), None
+        whitening, best = ridge_inverse(covariance, RIDGE), None
         for _ in range(ROUNDS):
             if len(members := self._recent.one_a_voice(lead.rows)) < _FEWEST_MEMBERS:
                 break

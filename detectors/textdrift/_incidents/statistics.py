@@ -50,3 +50,10 @@ def clump(rows: ArrayLike) -> Doubles:
     """What is added to the expected count of a window of so many rows, since texts on one subject come in clumps."""
     result: Doubles = CLUMP * np.minimum(1, _CLUMP_ROWS / np.asarray(rows))
     return result
+
+
+def ridge_inverse(covariance: Doubles, ridge: float) -> Doubles:
+    """(C + c I)^-1, where c is `ridge` times the mean variance, and 1 more so that equal directions can be inverted."""
+    size = len(covariance)
+    inverse: Doubles = np.linalg.inv(covariance + (ridge * np.trace(covariance) / size + 1) * np.eye(size))
+    return inverse

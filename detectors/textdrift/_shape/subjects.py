@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .._observations import Observations
+from .._observations import CARRY_LEVEL, Observations
 from .signals import LONG, Signal
 
-_STRANGE = 0.1  # the p-value up to which a text is carried
+_STRANGE = CARRY_LEVEL
 _STRANGE_IF_LONG = 0.01  # several usual texts in one get 0.02 to 0.06, and long texts on a new subject under 0.005
 _MANY_STRANGE = 0.3  # three times the usual
 _ALIKE = 0.2  # texts on one new subject have a mean cosine of 0.24 to 0.6, and ordinary ones of about 0

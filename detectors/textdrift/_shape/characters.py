@@ -7,6 +7,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 import numpy as np
 from numpy.typing import NDArray
 
+from .._text.byte_rows import running, sizes
 from . import forms, languages
 
 ANGLE, BRACE, ESCAPE, SPACE, DIGIT, OPEN_END, SMALL, CAPITAL = (1 << bit for bit in range(8))
@@ -42,6 +43,6 @@ def wide_kinds_held(texts: Sequence[str]) -> NDArray[np.uint8]:
     if not texts:
         return np.zeros(0, np.uint8)
     points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
-    sizes = np.fromiter(map(len, texts), np.intp, len(texts))
-    held: NDArray[np.uint8] = np.bitwise_or.reduceat(_wide_kinds().take(points, mode="clip"), sizes.cumsum() - sizes)
+    starts = running(sizes(texts))[:-1]
+    held: NDArray[np.uint8] = np.bitwise_or.reduceat(_wide_kinds().take(points, mode="clip"), starts)
     return held

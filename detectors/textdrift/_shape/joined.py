@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from .._text.byte_rows import sizes
 from .characters import KINDS
 from .words import Words
 
@@ -19,7 +20,7 @@ class Joined:
     def __init__(self, whole: Sequence[str]) -> None:
         self.texts = list(map(str.rstrip, whole))
         """Without the middle of a long one."""
-        self.lengths = np.fromiter(map(len, self.texts), np.intp, len(whole))
+        self.lengths = sizes(self.texts)
         self.sizes = np.minimum(self.lengths, _HEAD + 1 + _TAIL)
         for row in np.flatnonzero(self.lengths > self.sizes).tolist():
             self.texts[row] = f"{self.texts[row][:_HEAD]}\n{self.texts[row][-_TAIL:]}"

@@ -3,8 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import cast
+from functools import cached_property, partial
 
 import numpy as np
 import xxhash
@@ -12,13 +11,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 from tokenizers import Tokenizer
 
+from .byte_rows import ByteRows
 from .usable import MAX_CHARACTERS
-from .word_batch import Joined, WordBatch
+from .word_batch import WordBatch
+from .word_cache import WordCache
 
 MAX_TOKENS = 254
 _ID_BYTES = 4
-_CACHE_WORDS = 150_000
-_CACHE_WORD_LENGTH = 40
 _UNKNOWN_IDS = 256  # extra ids that tell apart words which the tokenizer cannot read
 
 
@@ -67,43 +66,19 @@ class Lexer:
         self.known_size: int = self.tokenizer.get_vocab_size()
         self.vocabulary_size = self.known_size + _UNKNOWN_IDS
         self._unknown: int = self.tokenizer.token_to_id("[UNK]") or self.tokenizer.token_to_id("<unk>") or 0
-        self._words: dict[str, bytes] = {}
-        self._nothing = self._encode(["#"])["#"]
+        encode = partial(_encode, self.tokenizer, self._unknown, self.known_size)
+        self._ids_of, (self._nothing,) = WordCache(encode), encode(["#"])
 
     def __call__(self, texts: Sequence[str] | WordBatch) -> Tokens:
         batch = WordBatch.of(texts)
-        ids, limit = batch.joined(self._ids_of(batch.distinct)), MAX_TOKENS * _ID_BYTES
+        ids, limit = self._ids_of(batch), MAX_TOKENS * _ID_BYTES
         rows, sizes = ids.rows(), np.diff(ids.bounds)
         if not ((sizes > 0) & (sizes <= limit)).all():
             rows = [row[:limit] or self._nothing for row in rows]
-            ids = Joined.of(rows)
+            ids = ByteRows.of(rows)
         fingerprint = np.fromiter(map(xxhash.xxh3_64_intdigest, rows), np.uint64, len(rows))
         starts, cut = (ids.bounds // _ID_BYTES).astype(np.int32), (batch.lengths > MAX_CHARACTERS) | (sizes > limit)
         return Tokens(np.frombuffer(ids.content, np.int32), starts, fingerprint, cut, self.vocabulary_size)
-
-    def _ids_of(self, words: list[str]) -> list[bytes]:
-        if len(self._words) > _CACHE_WORDS:
-            self._words = {}
-        known = self._words
-        ids = list(map(known.get, words))
-        if None not in ids:
-            return cast(list[bytes], ids)
-        new = {word for word, own in zip(words, ids, strict=True) if own is None}
-        fresh = self._encode(list(new - {""})) | {"": b""}
-        known.update((word, own) for word, own in fresh.items() if len(word) <= _CACHE_WORD_LENGTH)
-        return [fresh[word] if own is None else own for word, own in zip(words, ids, strict=True)]
-
-    def _encode(self, words: list[str]) -> dict[str, bytes]:
-        # The space makes byte-level tokenizers treat the word as they do inside a sentence.
-        encodings = self.tokenizer.encode_batch_fast([" " + word for word in words], add_special_tokens=False)
-        packed = {}
-        for word, encoding in zip(words, encodings, strict=True):
-            ids = encoding.ids
-            if self._unknown in ids:
-                own = self.known_size + xxhash.xxh3_64_intdigest(word.lower().encode()) % _UNKNOWN_IDS
-                ids = [own if token == self._unknown else token for token in ids]
-            packed[word] = array("i", ids).tobytes()
-        return packed
 
     @cached_property
     def tokenizer_ids(self) -> NDArray[np.int32]:
@@ -116,3 +91,16 @@ class Lexer:
         for token, index in self.tokenizer.get_vocab().items():
             is_word[index] = any(map(str.isalpha, token))
         return is_word
+
+
+def _encode(tokenizer: Tokenizer, unknown: int, first_extra: int, words: list[str]) -> list[bytes]:
+    # The space makes byte-level tokenizers treat the word as they do inside a sentence.
+    encodings = tokenizer.encode_batch_fast([" " + word for word in words], add_special_tokens=False)
+    packed = []
+    for word, encoding in zip(words, encodings, strict=True):
+        ids = encoding.ids
+        if unknown in ids:
+            own = first_extra + xxhash.xxh3_64_intdigest(word.lower().encode()) % _UNKNOWN_IDS
+            ids = [own if token == unknown else token for token in ids]
+        packed.append(array("i", ids).tobytes())
+    return packed

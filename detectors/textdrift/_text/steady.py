@@ -1,10 +1,6 @@
 """Remove from a word what is fresh in every message: ids, numbers and URLs."""
 
 import re
-from functools import lru_cache
-
-_CACHE_WORDS = 20_000
-_CACHE_WORD_LENGTH = 40
 
 # Each pattern starts only at the start of a run of its characters, so that matching takes linear time.
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]*|(?<![\w.+-])[\w.+-]+@[\w.-]+", re.ASCII | re.IGNORECASE)
@@ -35,14 +31,7 @@ def steady(word: str) -> str:
         word = word.translate(_PLAIN_PUNCTUATION)
     if not _MAYBE_VOLATILE.search(word):
         return word
-    return _steady_cached(word) if len(word) <= _CACHE_WORD_LENGTH else _steady(word)
-
-
-def _steady(word: str) -> str:
     rest = "" if _DIALLING_CODE.fullmatch(word) else _CODE.sub(_steady_code, _ADDRESS.sub("", word))
     if rest == word or any(map(str.isalnum, rest)):
         return rest
     return "".join(filter(".,?!".__contains__, rest))  # brackets and signs went with the id
-
-
-_steady_cached = lru_cache(_CACHE_WORDS)(_steady)

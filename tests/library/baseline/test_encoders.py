@@ -27,14 +27,6 @@ def test_word_by_word_gives_the_tokenizers_own_ids(words, corpus):
         assert words.tokenizer_ids[words(texts).ids].tolist() == expected
 
 
-def test_the_word_cache_is_bounded(words, monkeypatch):
-    monkeypatch.setattr(lexer, "_CACHE_WORDS", 100)
-    letters = str.maketrans("0123456789", "abcdefghij")
-    for start in range(0, 2_000, 100):
-        words([str(number).translate(letters) for number in range(start, start + 100)])
-    assert len(words._words) <= 200
-
-
 def test_texts_that_the_tokenizer_cannot_read_are_told_apart(words):
     assert len(set(words(["สวัสดีครับ ขอบคุณ", "พัสดุยังไม่มา ช่วยด้วย", "ขอคืนเงิน ได้ไหม"]).fingerprint)) == 3
 

@@ -19,5 +19,5 @@ def test_terms_do_not_depend_on_the_batch():
 
 
 def test_both_ends_of_a_long_text_are_read():
-    (packed,) = terms_of(["first " + "filler " * 200 + "middle " + "filler " * 200 + "last"])
+    (packed,) = terms_of(["first " + "filler " * 100 + "middle " + "filler " * 100 + "last"])
     assert words(packed) == sorted(map(term_of, ["first", "filler", "last"]))

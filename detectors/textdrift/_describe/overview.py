@@ -46,7 +46,7 @@ def samples(window: Window, describer: Describer, masking: Masking) -> tuple[Sam
         found = umap_representatives(drifted, drifted.vector.astype(np.float32), np.ones(len(drifted)), SAMPLES)
     else:
         found = unusual_representatives(part, weights, describer.expectation, SAMPLES, _CANDIDATES)
-    return publish_samples(found, masking, SharedWords(part.rows, masking), describer.vocabulary.shared)
+    return publish_samples(found, masking, SharedWords(part.rows), describer.vocabulary.shared)
 
 
 def thinned(weights: NDArray[np.float64], most: int) -> NDArray[np.float64]:

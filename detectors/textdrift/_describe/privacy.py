@@ -53,6 +53,7 @@ class SharedWords:
     def __init__(self, rows: Observations, masking: Masking | None = None) -> None:
         self._rows, self._masking = rows, masking
         self._answers: dict[str, bool] = {}
+        self._wordings: dict[str, str] = {}
 
     @cached_property
     def _texts(self) -> list[tuple[int, str, str]]:
@@ -74,15 +75,17 @@ class SharedWords:
         authors: set[int] = set()
         for author, text, folded in self._texts:
             if clue in folded and author not in authors:
-                wording = _spaced(split_words(self._masked(text)))
+                wording = self._wording(text)
                 if wanted in wording:
                     authors.add(author_of.setdefault(wording, author))
                 if len(authors) == FEWEST_AUTHORS:
                     return True
         return False
 
-    def _masked(self, text: str) -> str:
-        return self._masking(text) if self._masking else text
+    def _wording(self, text: str) -> str:
+        if text not in self._wordings:
+            self._wordings[text] = _spaced(split_words(self._masking(text) if self._masking else text))
+        return self._wordings[text]
 
 
 def _spaced(words: list[str]) -> str:

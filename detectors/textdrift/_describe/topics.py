@@ -239,7 +239,7 @@ class Changes(NamedTuple):
 def topics(window: Window, describer: Describer, masking: Masking, onset: int, earlier: Onsets) -> Changes:
     """Return the largest changes in the window of an episode that began at `onset`."""
     part, weights = with_text(window, masking)
-    found, shared = _largest_changes(part, weights, describer), SharedWords(part.rows, masking)
+    found, shared = _largest_changes(part, weights, describer), SharedWords(part.rows)
     described = []
     for topic in found:
         shown = part.rows[topic.rows & (weights > 0)]

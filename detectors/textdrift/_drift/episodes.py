@@ -25,7 +25,7 @@ from .window import BLOCK, RECENT, STEP, WINDOW, Window
 CLOSING_TEXTS = WINDOW // 2
 """The share in an `ended` event is that of so many of the latest texts."""
 _EXAMPLES = 5
-_REVIEWS = ((20_000, 500), (100_000, WINDOW))
+_REVIEWS = ((10_000, 500), (50_000, WINDOW))
 """Up to each age, an episode's share is estimated this often. Reviews cost more than the tests, so old ones get few."""
 _RAREST_REVIEW = 3 * WINDOW
 _LOOKS_PER_AGE = 8

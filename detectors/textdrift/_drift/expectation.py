@@ -15,6 +15,7 @@ from .window import BLOCK, REPEAT_SPAN, WINDOW, Window, first_copies
 
 _FREQUENCIES = 64
 """One for each dimension of a text's vector, so that they can be orthogonal."""
+_AMPLITUDE = np.float32(_FREQUENCIES**-0.5)
 _WHOLE = 32
 """Frequencies are scaled by this and rounded. Sums of their products with 8-bit vectors stay exact in 32-bit floats."""
 POPULAR_SHARE = 0.001
@@ -48,13 +49,19 @@ class KernelFeatures:
         return cls(KernelFeaturesState(frequencies, float(np.sqrt(2) / max(typical_distance, 1) / _WHOLE)))
 
     def __call__(self, vectors: NDArray[np.int8]) -> Floats:
+        features = np.hstack(self._waves(vectors))
+        features *= _AMPLITUDE
+        return features
+
+    def block_sums(self, vectors: NDArray[np.int8], counted: NDArray[np.bool_]) -> Floats:
+        """Each block's sum of the features of its `counted` rows, without laying out those of each text."""
+        weights = counted.reshape(-1, 1, BLOCK) * _AMPLITUDE
+        return np.hstack([(weights @ wave.reshape(-1, BLOCK, _FREQUENCIES))[:, 0] for wave in self._waves(vectors)])
+
+    def _waves(self, vectors: NDArray[np.int8]) -> tuple[Floats, Floats]:
         angles = vectors.astype(np.float32) @ self.state.frequencies
         angles *= np.float32(self.state.scale)
-        features = np.empty((len(vectors), 2 * _FREQUENCIES), np.float32)
-        features[:, :_FREQUENCIES] = np.cos(angles)
-        features[:, _FREQUENCIES:] = np.sin(angles, out=angles)
-        features *= np.float32(_FREQUENCIES**-0.5)
-        return features
+        return np.cos(angles), np.sin(angles, out=angles)
 
 
 def _retries(reference: ScoredReference) -> NDArray[np.intp]:
@@ -154,10 +161,8 @@ class Expectation:
 
     def block_sums(self, window: Window) -> BlockSums:
         """Each block's sum of its first copies' features, less what the reference predicts, and its count of them."""
-        features = self.features(window.rows.vector)
-        features[~window.first_copy] = 0
         counts = window.first_copy.reshape(-1, BLOCK).sum(axis=1)
-        sums = features.reshape(len(counts), BLOCK, features.shape[1]).sum(axis=1)
+        sums = self.features.block_sums(window.rows.vector, window.first_copy)
         return sums - counts[:, None] * self.state.feature_mean, counts
 
     def usual_share(self, fingerprints: NDArray[np.uint64]) -> NDArray[np.float64]:

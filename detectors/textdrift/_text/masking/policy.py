@@ -1,10 +1,14 @@
 """What the user asks to have hidden, and the excerpt of a text that may leave a scorer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from ..byte_rows import sizes
 from ..usable import MAX_CHARACTERS
+from .batch import premasked
 from .patterns import Patterns, check
 from .placeholders import HIDDEN
 from .rules import are_harmless, mask_once, settled
@@ -13,6 +17,7 @@ EXCERPT_BYTES = 600
 _NEVER_CUT = EXCERPT_BYTES // 4  # characters, of up to four bytes
 _CONTEXT = 130  # characters after a value that can give it away: the rest of its URL's login, or a cue
 _HEAD = EXCERPT_BYTES + _CONTEXT + 70  # with room for placeholders that are shorter than their values
+_FEWEST_AT_ONCE = 500  # texts, which then save as much as Arrow takes to compile its patterns
 _ELLIPSIS = "…"
 _LONGEST_PLACEHOLDER = len("[account]")
 
@@ -66,6 +71,20 @@ class Masking:
         elif len(text) <= _NEVER_CUT and are_harmless(text.split()):
             return text  # as most do
         return settled(_excerpt_once, text[:MAX_CHARACTERS])
+
+    def each(self, texts: Sequence[str | None]) -> list[str | None]:
+        """Give what a call would give for each text, in less time if there are many. None and "" stay as they are."""
+        if self.patterns or self.offsets_only or len(texts) < _FEWEST_AT_ONCE:
+            return [text and self(text) for text in texts]
+        short = [text if text and len(text) <= EXCERPT_BYTES else "" for text in texts]
+        hidden, is_settled = premasked(short)
+        excerpts: list[str | None] = list(hidden)
+        lengths = sizes(hidden)
+        for row in np.flatnonzero(is_settled & (lengths > _NEVER_CUT)).tolist():
+            is_settled[row] = len(hidden[row].encode()) <= EXCERPT_BYTES
+        for row in np.flatnonzero(~is_settled | (lengths == 0)).tolist():
+            excerpts[row] = (text := texts[row]) and self(text)
+        return excerpts
 
 
 excerpt = Masking()

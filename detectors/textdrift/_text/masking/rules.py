@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import filterfalse
+from operator import or_
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import codes, emails, keys, network, numbers, passwords, tables, urls
 from .cues import lowered
@@ -30,6 +35,7 @@ _MAY_ESCAPE = frozenset("%=&\\")
 _CACHE_WORDS = 150_000  # as the lexer keeps; about 30 MB in all
 _CACHE_WORD_LENGTH = 40
 _MOST_PASSES = 8  # ordinary text settles in two
+_Shown = TypeVar("_Shown", int, NDArray[np.int64])
 
 
 def _shown(checks: list[tuple[int, Callable[[str], object]]], word: str) -> int:
@@ -85,12 +91,31 @@ def _suspects(text: str) -> list[str]:
     return list(filterfalse(_harmless.__contains__, text.split()))
 
 
-def _rules_for(suspects: list[str]) -> int:
-    shown = 0
-    for word in suspects:
-        shown |= _shown_by(word)
-    keywords = shown >> _SHIFT
+def shown_by_each(words: Iterable[str]) -> list[int]:
+    """What each word shows. One that is seldom seen twice, or must be read in its text, counts as an escape."""
+    return [0 if word in _harmless else _shown_at_a_glance(word) for word in words]
+
+
+def _shown_at_a_glance(word: str) -> int:
+    if len(word) > _CACHE_WORD_LENGTH or keys.is_hex_id(word) or _has_private_url(word):
+        return _ESCAPED
+    if len(pieces := word.split()) == 1 and pieces[0] == word:
+        return _shown_by(word)
+    return reduce(or_, shown_by_each(pieces), 0)  # it holds a space of a rarer kind
+
+
+def keywords_of(shown: _Shown) -> _Shown:
+    return shown >> _SHIFT
+
+
+def called_for(shown: _Shown) -> _Shown:
+    """The rules that must search a text whose words show this."""
+    keywords = keywords_of(shown)
     return (shown | keywords) & _EITHER_WILL_DO | shown & keywords
+
+
+def _rules_for(suspects: list[str]) -> int:
+    return called_for(reduce(or_, map(_shown_by, suspects), 0))
 
 
 def _find(text: str, rules: int) -> Iterator[Span]:
@@ -99,6 +124,11 @@ def _find(text: str, rules: int) -> Iterator[Span]:
         lowest = rules & -rules
         yield from _RULES[lowest.bit_length() - 1].find(text)
         rules ^= lowest
+
+
+def may_find(text: str, rules: int) -> bool:
+    """Whether one of these rules finds a value, or the text must first be unescaped."""
+    return bool(rules & _ESCAPED) or any(_find(text, rules))
 
 
 def _values(text: str, suspects: list[str]) -> Iterator[Span]:
@@ -120,23 +150,26 @@ def private_spans(text: str) -> list[Span]:
     return [*_url_parts(text, suspects), *_values(text, suspects)]
 
 
-def holds_private_value(text: str) -> bool:
-    """Whether the rules would hide more than the paths of URLs, which say nothing of a person."""
-    suspects = _suspects(text)
+def _without_url_parts(text: str, suspects: list[str]) -> tuple[str, list[str], list[Span]]:
+    """Hide them first and apart, or a login would take its host along as an address. Also return the new suspects."""
     if parts := _url_parts(text, suspects):
-        if any(PATH not in part.placeholder for part in parts):
-            return True
         text = replace(text, parts)
         suspects = _suspects(text)
+    return text, suspects, parts
+
+
+def holds_private_value(text: str) -> bool:
+    """Whether the rules would hide more than the paths of URLs, which say nothing of a person."""
+    text, suspects, parts = _without_url_parts(text, _suspects(text))
+    if any(PATH not in part.placeholder for part in parts):
+        return True
     return any(map(keys.is_hex_id, suspects)) or any(_values(text, suspects))
 
 
 def mask_once(text: str) -> str:
     if not (suspects := _suspects(text)):
         return text
-    if parts := _url_parts(text, suspects):  # first and apart, or a login would take its host along as an address
-        text = replace(text, parts)
-        suspects = _suspects(text)
+    text, suspects, _ = _without_url_parts(text, suspects)
     # Most rules would search an id in vain. But beside a cue, its placeholder would pass for the cue's value.
     if (ids := list(filter(keys.is_hex_id, suspects))) and not _has_keyword(set(suspects).difference(ids)):
         text = replace(text, keys.hex_ids(text, ids))
@@ -146,7 +179,7 @@ def mask_once(text: str) -> str:
 
 
 def _has_keyword(words: Iterable[str]) -> bool:
-    return any(_shown_by(word) >> _SHIFT for word in words)
+    return any(keywords_of(_shown_by(word)) for word in words)
 
 
 def settled(step: Callable[[str], str], text: str) -> str:

@@ -52,8 +52,9 @@ def _explain(error: Exception) -> str | None:
 
 def main() -> None:
     """Run the command line. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
-    # The library runs whole jobs side by side, so a BLAS thread pool would only cost time to start.
+    # The library runs whole jobs side by side, so the thread pools of others would only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     gc.set_threshold(50_000)  # imports and batches of records make many objects, and few cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a text may have characters that the locale lacks
@@ -66,3 +67,5 @@ def main() -> None:
 
         note(f"Error: {message}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the interpreter a search of every object as it ends

@@ -82,8 +82,11 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def progress(*, enabled: bool = True) -> Iterator[Report]:
-    """Show a bar for the current stage on standard error, if that is a terminal."""
+def progress(*, enabled: bool = True, ticking: bool = True) -> Iterator[Report]:
+    """Show a bar for the current stage on standard error, if that is a terminal.
+
+    Unless it is `ticking`, it has no thread, and moves only with each report.
+    """
     if not (enabled and sys.stderr.isatty()):
         yield lambda stage, done, total: None
         return
@@ -91,7 +94,9 @@ def progress(*, enabled: bool = True) -> Iterator[Report]:
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     screen = _console(stderr=True)
-    with Progress(*columns, console=screen, transient=True, redirect_stdout=False, refresh_per_second=5) as bars:
+    with Progress(
+        *columns, console=screen, transient=True, redirect_stdout=False, auto_refresh=ticking, refresh_per_second=5
+    ) as bars:
 
         def report(stage: str, done: int, total: int) -> None:
             name = printable(stage)
@@ -99,7 +104,7 @@ def progress(*, enabled: bool = True) -> Iterator[Report]:
                 for task in bars.task_ids:
                     bars.remove_task(task)
                 bars.add_task(name, total=total or None)
-            bars.update(bars.task_ids[0], completed=done, total=total or None)
+            bars.update(bars.task_ids[0], completed=done, total=total or None, refresh=not ticking)
 
         yield report
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from operator import itemgetter, length_hint
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ from ._errors import BaselineError
 from ._observations import Observations
 from ._outputs import SampleSet, Summary, Topic
 from ._papers.umap_sampler import PURPOSE
-from ._parallel import in_order, serial_blas
+from ._parallel import in_order, in_processes, serial_blas
 from ._part_monitor import Event, Output, PartMonitor, closing_events_of, kept_shape, longer_history
 from ._settings import MonitorSettings
 from ._storage.packing import pack, unpack
@@ -30,6 +31,14 @@ TESTS = tuple(tracker.TESTS)
 """The names of the stream tests."""
 _BATCH = 8_000
 _Output = TypeVar("_Output", bound=Output)
+
+
+class _Observed(NamedTuple):
+    rows: Observations
+    cut: int
+    rejected: Counter[str]
+    end: int
+    """The position after that of the batch's last record."""
 
 
 class Monitor:
@@ -147,26 +156,32 @@ class Monitor:
         *,
         times: Iterable[Any] | None = None,
         segments: Mapping[str, Iterable[Any]] | None = None,
+        processes: bool = False,
     ) -> Iterator[Event]:
         """Like `update`, but yield the events as they are raised.
 
         Read it to its end: it draws a few batches ahead, and those are not counted if it is closed early.
+
+        With `processes`, a long stream is scored in forked copies of this process, which is faster than in threads.
+        That is on Linux, and only while the program has no other thread and has loaded no neural runtime.
         """
         columns = {"conversations": conversations, "probabilities": probabilities, "times": times, "segments": segments}
         start = max(self._records, *(part.seen for part in self._parts.values()))
         batches = in_batches(texts, _BATCH, start, **columns)
         # A lone batch is shared among the cores. Of several, each core takes its own while this thread judges.
         is_lone = isinstance(texts, Records) or 0 < length_hint(texts) <= _BATCH
-        for records, cut, rows in in_order(self._observe, batches, 1 if is_lone else None):
-            self.cut += cut
-            self.rejected.update(records.rejected.values())
-            self._records = 1 + max([start - 1, *records.positions[-1:].tolist(), *records.rejected])
-            yield from self.events(rows)
+        on_cores = in_processes if processes and not is_lone else partial(in_order, count=1 if is_lone else None)
+        for batch in on_cores(self._observe, batches):
+            self.cut += batch.cut
+            self.rejected.update(batch.rejected)
+            self._records = max(start, batch.end)
+            yield from self.events(batch.rows)
 
-    def _observe(self, records: Records) -> tuple[Records, int, Observations]:
+    def _observe(self, records: Records) -> _Observed:
         """The trackers mask the few texts that they read or store."""
         scores, rows = self.baseline._observe_unmasked(records, self.settings.masking, with_gaps=True)
-        return records, int(scores.cut.sum()), rows
+        end = 1 + max([-1, *records.positions[-1:].tolist(), *records.rejected])
+        return _Observed(rows, int(scores.cut.sum()), Counter(records.rejected.values()), end)
 
     def consume(self, observations: Observations) -> list[Output]:
         """Take rows from `Baseline.observe`, and return events, samples and summaries in order."""

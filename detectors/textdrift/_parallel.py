@@ -7,15 +7,19 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from itertools import chain, islice
 from math import ceil
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from ._errors import TextdriftError
+
 _MOST_THREADS = 8  # beyond this, Python's share of the work leaves threads idle; start more processes instead
+_MOST_PROCESSES = 4  # about as many as one process can read for and judge for
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _lock = threading.Lock()
@@ -79,18 +83,49 @@ def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int |
     if threads <= 1 or not (cores := _cores).acquire(blocking=False):
         yield from map(work, jobs)
         return
-    running: deque[Future[_Result]] = deque()
-    pool = ThreadPoolExecutor(threads)
     try:
-        for future in _submitted(pool, work, jobs):
+        yield from _through(ThreadPoolExecutor(threads), threads, work, jobs)
+    finally:
+        cores.release()
+
+
+def in_processes(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
+    """Like `in_order`, in copies of this process where that is safe. What `work` changes there is lost.
+
+    The first job is done here, so that whatever it loads or compiles is copied too.
+    """
+    from . import _forking
+
+    def on_one_core(job: _Job) -> _Result:
+        with _cores:
+            return work(job)
+
+    remaining, workers = iter(jobs), min(_threads(), _MOST_PROCESSES)
+    first = list(map(work, islice(remaining, 1)))
+    if workers == 1 or not (pool := _forking.pool(workers, on_one_core)):
+        yield from chain(first, in_order(work, remaining))
+        return
+    try:
+        yield from _through(pool, workers, _forking.inherited_work, remaining, first)
+    except BrokenExecutor:
+        raise TextdriftError("a scoring process was killed, perhaps for lack of memory") from None
+
+
+def _through(
+    pool: Executor, workers: int, work: Callable[[_Job], _Result], jobs: Iterable[_Job], done: Iterable[_Result] = ()
+) -> Iterator[_Result]:
+    """Yield what is `done` already, once the workers have their first jobs, and then their results."""
+    futures = _submitted(pool, work, jobs)
+    try:
+        running = deque(islice(futures, workers + 1))
+        yield from done
+        for future in futures:
             running.append(future)
-            if len(running) > threads + 1:
-                yield running.popleft().result()
+            yield running.popleft().result()
         while running:
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-        cores.release()
 
 
 def _submitted(pool: Executor, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[Future[_Result]]:

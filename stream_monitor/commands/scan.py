@@ -47,10 +47,13 @@ def command(
     reader = reading.reader(files, baseline)
     name = "stdin" if files == ["-"] else console.printable(PurePath(files[0]).name.partition(".")[0]) or "file"
     incidents = console.IncidentLog()
-    with console.progress() as report:
+    with console.progress(ticking=False) as report:
         rows = Replay(reader, report)
         # `watch` reads ahead, which would hold back the events of a pipe that stays open.
-        for raised in chain.from_iterable(map(monitor.update, rows)) if reader.is_pipe else monitor.watch(rows):
+        events = (
+            chain.from_iterable(map(monitor.update, rows)) if reader.is_pipe else monitor.watch(rows, processes=True)
+        )
+        for raised in events:
             event = cloud_event(raised, monitor=name, baseline=baseline.id, generation=0, locate=None)
             is_news = incidents.add(event)
             console.write_json([event]) if as_json else console.show_event(event, brief=not is_news)

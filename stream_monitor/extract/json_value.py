@@ -9,7 +9,7 @@ import msgspec
 LENIENT = json.JSONDecoder(strict=False)
 """Also accepts what programs write and the standard forbids: NaN, a raw tab, a lone surrogate."""
 
-_decode_strictly = msgspec.json.Decoder().decode
+decode_strictly = msgspec.json.Decoder().decode
 _STRUCTURE = re.compile(r"""\s*(?:\{\s*["']|\[\s*[{\["'\d-])""")
 _PYTHON_STRUCTURE = ("{'", "[{'", "['")
 _LONGEST_PYTHON = 200_000  # Python's parser takes some hundred bytes of memory for a character
@@ -21,7 +21,7 @@ def decode_json(record: str | bytes) -> object:
     Bytes that are not UTF-8 become lone surrogates, so they cost the record only if they are in its text.
     """
     try:
-        return _decode_strictly(record)
+        return decode_strictly(record)
     except ValueError:
         text = record if isinstance(record, str) else record.decode("utf-8-sig", "surrogateescape")
         return LENIENT.decode(text.rstrip().removesuffix(","))

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from textdrift import InputError
 
-from ..extract.json_value import LENIENT, decode_json
+from ..extract.json_value import LENIENT, decode_json, decode_strictly
 from ..extract.paths import Field
 from ..extract.values import Bad
 from .json_layouts import rows_of, unwrap
@@ -22,11 +23,15 @@ _BLANK = re.compile(r"\s*")
 
 
 def read_lines(source: Source) -> Iterator[Any]:
-    for line in source.lines():
-        if type(line) is not str:
-            yield line
-        elif not line.isspace():
-            yield decode_line(line)
+    return chain.from_iterable(_decode_block(block) if type(block) is str else [block] for block in source.blocks())
+
+
+def _decode_block(block: str) -> list[Any]:
+    lines = list(filter(str.strip, block.replace("\r", "\n").split("\n")))
+    try:
+        return list(map(decode_strictly, lines))
+    except (ValueError, RecursionError):
+        return list(map(decode_line, lines))
 
 
 def decode_line(line: str) -> Any:

@@ -20,10 +20,13 @@ from .source import Source, name_of, open_source
 from .tally import IF_MOSTLY_REJECTED, Tally
 from .times import TimeColumn
 
-_BATCH_RECORDS = 2_000
+_FIRST_RECORDS = 2_000
+"""In the first batch, which decides how times are read, and in each of a pipe's, whose results someone waits for."""
+_LATER_RECORDS = 8_000
 _BATCH_CHARACTERS = 4_000_000
 _RECORDS_SEARCHED = 10_000
 """A field that is in none of this many records is taken to be misnamed."""
+_BATCHES_HELD = 5  # of long records, fewer are searched
 
 
 class FileReader:
@@ -92,15 +95,16 @@ class FileReader:
     def _values(self) -> Iterator[list[Any]]:
         """Yield the decoded records of all files, in batches of bounded size."""
         batch: list[Any] = []
-        room = _BATCH_CHARACTERS
+        room, full = _BATCH_CHARACTERS, _FIRST_RECORDS
         for file, size in zip(self.files, self._sizes, strict=True):
             with open_source(file, self._encoding) as source:
                 self._source, limit = source, room
                 for value in self._values_of(file, source):
                     batch.append(value)
-                    if len(batch) == _BATCH_RECORDS or source.characters > limit:
+                    if len(batch) == full or source.characters > limit:
                         yield batch
                         batch, limit = [], source.characters + _BATCH_CHARACTERS
+                        full = _FIRST_RECORDS if self.is_pipe else _LATER_RECORDS
             room, self._source, self._bytes_before = limit - source.characters, None, self._bytes_before + size
         if batch:
             yield batch
@@ -134,7 +138,7 @@ class FileReader:
         held = []
         for batch in batches:
             held.append(batch)
-            if not self._search.unseen or len(held) * _BATCH_RECORDS >= _RECORDS_SEARCHED:
+            if not self._search.unseen or self.tally.read >= _RECORDS_SEARCHED or len(held) == _BATCHES_HELD:
                 break
         self._search.require_all(self.name)
         yield from held

@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,6 +26,7 @@ MAX_RECORD = 16_000_000
 """The most characters in one record."""
 
 _HEAD_BYTES = 1 << 16
+_BLOCK = 1 << 13  # characters; a pipe's lines wait until a block is full
 _ENCRYPTED = 0x1  # among the flags of a zip archive's member
 
 
@@ -63,7 +65,7 @@ class _Peeked(io.RawIOBase):
 
 
 class Source:
-    """The content of one file. Read it once, through `text`, `lines` or `seekable`."""
+    """The content of one file. Read it once, through `text`, `blocks`, `lines` or `seekable`."""
 
     def __init__(self, name: str, file: IO[bytes], encoding: str) -> None:
         self.name = name
@@ -100,17 +102,26 @@ class Source:
         """The content, in which bytes that do not decode are lone surrogates, so that only their record is lost."""
         return self._decode(self._binary, "surrogateescape")
 
-    def lines(self) -> Iterator[str | Bad]:
-        """Yield each line with its ending, which may be LF, CRLF or CR."""
-        readline = self.text.readline
-        while line := readline(MAX_RECORD + 1):
-            if (length := len(line)) <= MAX_RECORD:
-                self.characters += length
-                yield line
+    def blocks(self) -> Iterator[str | Bad]:
+        """Yield some whole lines at a time, with their endings, which may be LF, CRLF or CR."""
+        text = self.text
+        while block := text.read(_BLOCK):
+            last_line = max(block.rfind("\n"), block.rfind("\r")) + 1
+            block += text.readline(MAX_RECORD + 1 - (len(block) - last_line))
+            if len(block) - last_line <= MAX_RECORD:
+                self.characters += len(block)
+                yield block
                 continue
-            while line and line[-1] not in "\r\n":
-                line = readline(MAX_RECORD)
-            yield Bad.TOO_LARGE
+            rest = block
+            while rest and rest[-1] not in "\r\n":
+                rest = text.readline(MAX_RECORD)
+            self.characters += last_line
+            yield from (block[:last_line], Bad.TOO_LARGE)
+
+    def lines(self) -> Iterator[str | Bad]:
+        """Yield each line with its ending."""
+        blocks = (io.StringIO(block, newline="") if type(block) is str else [block] for block in self.blocks())
+        return chain.from_iterable(blocks)
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:

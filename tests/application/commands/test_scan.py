@@ -36,6 +36,19 @@ def test_events_are_the_librarys_and_point_at_rows(cli, json_lines, corpus_basel
     assert json_lines(cli("scan", corpus_baseline, save(records), "--json")) == events
 
 
+def test_a_long_file_gives_what_it_gives_through_a_pipe(cli, json_lines, corpus_baseline, corpus, save):
+    """A file's batches are larger, and are scored in other processes."""
+    rng = random.Random(0)
+    texts = rng.choices([*corpus.held_out, " ", "long " * 500], k=11_000) + rng.choices(corpus.novel, k=1_500)
+    path = save(texts)
+    from_file = cli("scan", corpus_baseline, path, "--json")
+    from_pipe = cli("scan", corpus_baseline, "-", "--json", input=path.read_text())
+    told = [[event["data"] | {"monitor": ""} for event in json_lines(result)] for result in (from_file, from_pipe)]
+    assert told[0]
+    assert told[0] == told[1]
+    assert from_file.stderr.replace(str(path), "standard input") == from_pipe.stderr
+
+
 def test_an_events_time_is_that_of_the_text_that_raised_it(cli, json_lines, corpus_baseline, drifting, save):
     start = 1_700_000_000
     records = [{"text": text, "at": start + 60 * row, "live": True} for row, text in enumerate(drifting)]

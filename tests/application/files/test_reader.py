@@ -17,7 +17,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from stream_monitor.extract.fields import Fields
-from stream_monitor.files import FileReader, json_records, workbook
+from stream_monitor.extract.values import Bad
+from stream_monitor.files import FileReader, json_records, source, workbook
 from stream_monitor.files.source import MAX_RECORD
 from textdrift import InputError, reject_reason
 
@@ -485,4 +486,16 @@ def test_memory_does_not_grow_with_the_file(tmp_path, name, save):
         finally:
             tracemalloc.stop()
 
-    assert peak(60_000) < 1.3 * peak(12_000)
+    assert peak(100_000) < 1.3 * peak(26_000)
+
+
+def test_lines_are_the_same_wherever_a_block_ends(tmp_path, monkeypatch):
+    rng, path = random.Random(0), tmp_path / "a.txt"
+    monkeypatch.setattr(source, "MAX_RECORD", 20)
+    for size in range(1, 20):
+        monkeypatch.setattr(source, "_BLOCK", size)
+        lines = ["é" * rng.choice([1, 3, 18, 25, 70]) + rng.choice(["\n", "\r\n", "\r"]) for _ in range(50)]
+        path.write_bytes("".join(lines).encode())
+        with source.open_source(str(path)) as opened:
+            read = [line for line in opened.lines() if line != "\n"]  # the end of a long line's CRLF may be left
+        assert read == [line if len(line) <= 20 else Bad.TOO_LARGE for line in lines]

@@ -3,6 +3,7 @@
 A transformer's result for a text does not depend on its batch, so remembering it changes no figure.
 """
 
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -20,6 +21,8 @@ def remember_embeddings() -> None:
     """From now on, keep each embedding in `DATABASE`, from one run to the next."""
     embed = Transformer.embed
     DATABASE.parent.mkdir(exist_ok=True)
+    # Remembered vectors differ in their rounding, so they would evict the vocabulary that other fits keep.
+    os.environ["HF_ASSETS_CACHE"] = str(DATABASE.with_name("assets"))
 
     def embed_once(self: Transformer, ids: np.ndarray, starts: np.ndarray, *_progress: object) -> np.ndarray:
         model = xxhash.xxh3_64_intdigest(embed(self, _PROBE, np.array([0, len(_PROBE)])).tobytes())

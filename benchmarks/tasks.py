@@ -61,7 +61,7 @@ UNTUNED = tuple(_UNTUNED)
 def rows(name: str) -> list[Row]:
     path = DATA / f"{name}.jsonl"
     if not path.is_file():
-        raise SystemExit(f"{path} is missing; docs/benchmarks.md lists the data sets")
+        raise SystemExit(f"{path} is missing; docs/data.md lists the data sets")
     return _read(path)
 
 

@@ -48,25 +48,26 @@ PRIOR = ("vocabulary_weight", "half_weight_frequency", "centring")
 ENCODER = (*PRIOR, "map_ridge", "table_ridge")
 SYNTACTIC = (
     *("function_frequency", "reference_share", "count_weight", "added_count", "added_expectation", "ratio_floor"),
-    *("neutral_words", "shortness_deviations"),
+    *("neutral_words", "shortness_deviations", "symbol_content"),
 )
 GROUPS = ("clusters", "fine_clusters")
 KERNEL = ("encoder_share", "stretch", "left_out_weight", "sharpness")
-NEIGHBOURS = ("density_weight", "focus_weight", "focus_discount")
+DISCOUNTS = ("symbol_discount", "familiar_discount")
+NEIGHBOURS = ("density_weight", "focus_weight", "focus_discount", "subject_weight")
 FUSION = ("syntactic_weight", "vae_weight", "entropy_weight")
 SHARED = (*ENCODER, "latent", *SYNTACTIC)
 OWN = {
-    "UNLABELLED": (*NEIGHBOURS, *FUSION, *KERNEL, *GROUPS),
-    "FINE": (*NEIGHBOURS, *FUSION, *KERNEL, "ridge", "evenness"),
-    "BROAD": (*NEIGHBOURS, *FUSION, *KERNEL, "rival", "ridge", "evenness"),
+    "UNLABELLED": (*NEIGHBOURS, *FUSION, *DISCOUNTS, *KERNEL, *GROUPS),
+    "FINE": (*NEIGHBOURS, *FUSION, *DISCOUNTS, *KERNEL, "ridge", "evenness"),
+    "BROAD": (*NEIGHBOURS, *FUSION, *DISCOUNTS, *KERNEL, "rival", "ridge", "evenness"),
 }
 SHARES = ("centring", "encoder_share", "reference_share", "rival", "focus_discount")
 PLACING = (*ENCODER, *GROUPS, *KERNEL, "prototypes", "dimensions")
 READS = {
-    "syntactic": ("vocabulary_weight", "clusters", *SYNTACTIC, "rival"),
+    "syntactic": ("vocabulary_weight", "clusters", *SYNTACTIC, *DISCOUNTS, "rival"),
     "vae": (*ENCODER, "encoder_share", "latent"),
     "entropy": (*PLACING, "regressors", "ridge", "evenness"),
-    "neighbours": (*PLACING, *NEIGHBOURS),
+    "neighbours": (*PLACING, *NEIGHBOURS, "subjects"),
 }
 
 
@@ -117,6 +118,10 @@ class Case:
         topics, taught, tested = self.step("placed", tuning, PLACING, self._placed)
         embedded = self.embedded(tuning)
         training = Training(taught, topics, tuning, embedded.language, embedded.is_word, [], Recipe(), None, silent)
+        if name == "neighbours" and tuning.subject_weight:
+            training = replace(
+                training, subjects=self.step("subjects", tuning, [*PRIOR, "subjects"], embedded.subjects)
+            )
         return CATALOGUE[name].detector.fit(training), tested
 
     def auroc(self, tuning: Tuning, against: str = "new") -> float:
@@ -196,7 +201,7 @@ def search(options: argparse.Namespace) -> None:
 
 def sizes(_options: argparse.Namespace) -> None:
     cases, rows = _cases(), []
-    for prototypes, dimensions in [*product([1_024], [48, 64, 96, 128]), (512, 96), (2_048, 64)]:
+    for prototypes, dimensions in product([256, 512, 1_024], [64, 96]):
         sized = {kind: replace(getattr(tunings, kind), prototypes=prototypes, dimensions=dimensions) for kind in cases}
         areas = [np.mean([case.auroc(sized[kind]) for case in cases[kind]]) for kind in cases]
         detector, features = cases["FINE"][0].fitted("entropy", sized["FINE"])

@@ -81,6 +81,7 @@ class Trainer:
         self.grouping = group(embedded.embedding, label_numbers, UNLABELLED, rng)
         self.labelled = self.grouping.classes > 0
         self._tuning = tuning_for(self.grouping.classes, is_static=embedded.encoder is None)
+        self._subjects = embedded.subjects(self._tuning)
         labels = [message.label for message in messages] if self.labelled else None
         self._class_names = _class_names(self.grouping.topics, labels)
         self.folds, self.conversation_size = _assign_folds(number(reference.column("conversation"))[distinct], rng)
@@ -110,6 +111,7 @@ class Trainer:
             rng=rng,
             progress=self._progress,
             device=self._plan.device,
+            subjects=self._subjects,
         )
 
     def fit_costly(self, rng: np.random.Generator) -> None:

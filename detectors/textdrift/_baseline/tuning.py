@@ -32,8 +32,8 @@ class Tuning:
     """With many classes the search would take 0.35, which gains 0.0004 on its own tasks and loses on the others."""
     left_out_weight: float = 0.7
     sharpness: float = 3.0
-    prototypes: int = 1_024
-    dimensions: int = 96
+    prototypes: int = 512
+    dimensions: int = 64
     """Of the prototypes. Times their number, it sets the cost of scoring; `sizes` shows what others would detect."""
 
     # `syntactic`
@@ -50,6 +50,9 @@ class Tuning:
     shortness_deviations: float = 1.5
     """What a text gains, in standard deviations, for each factor of e by which it is too short."""
     rival: float = 0.0
+    symbol_content: float = 0.3
+    symbol_discount: float = 1.0
+    familiar_discount: float = 0.05
 
     # `vae`
     latent: int = 48
@@ -64,6 +67,9 @@ class Tuning:
     density_weight: float = 0.1
     focus_weight: float = 0.42
     focus_discount: float = 0.8
+    subjects: int = 64
+    """Of the language at large. Each adds to the cost of scoring as much as three prototypes do."""
+    subject_weight: float = 0.03
 
     # The fused score, in which `neighbours` has a weight of 1
     syntactic_weight: float = 1.5
@@ -82,14 +88,17 @@ FINE = replace(
     encoder_share=0.5,
     left_out_weight=0.5,
     sharpness=2.4,
-    dimensions=64,
-    regressors=1_024,
+    dimensions=96,
+    symbol_discount=0.2,
+    familiar_discount=0.3,
+    regressors=512,
     evenness=1.7,
     density_weight=0.34,
     focus_weight=0.49,
     focus_discount=0.68,
+    subject_weight=0.0,  # a new intent is on the subject of the known ones
     syntactic_weight=1.7,
-    entropy_weight=1.5,
+    entropy_weight=1.5,  # the search would take 0.88, which gains on unrelated texts what it loses on intents
 )
 """For many classes, such as the intents of a support bot. A new one is much like a known one."""
 BROAD = replace(
@@ -98,11 +107,14 @@ BROAD = replace(
     stretch=2.6,  # the mean is the same as at 1.5, and the weakest task gains
     left_out_weight=0.41,
     sharpness=0.82,  # the search would go on to 0.48, for 0.0004, where the kernel is all but linear
+    prototypes=256,
     rival=0.3,
+    symbol_discount=2.5,
     density_weight=2.4,
     focus_discount=0.32,
+    subject_weight=0.12,
     syntactic_weight=1.0,
-    vae_weight=0.21,
+    vae_weight=0.21,  # with this and the next, the search would gain 0.0008, at the cost of the weakest task
     entropy_weight=0.17,
 )
 """For a few classes. A new one lies between them, or outside them all."""
@@ -114,6 +126,5 @@ def tuning_for(classes: int, is_static: bool) -> Tuning:
     """`classes` is 0 for a reference without labels that its texts predict."""
     tuning = UNLABELLED if not classes else BROAD if classes <= _MOST_BROAD_CLASSES else FINE
     # Beside a transformer, a larger kernel costs next to nothing.
-    return (
-        tuning if is_static else replace(tuning, prototypes=2_048, regressors=2 * tuning.regressors, dimensions=1_024)
-    )
+    larger = replace(tuning, prototypes=2_048, regressors=2_048 if tuning is FINE else 512, dimensions=1_024)
+    return tuning if is_static else larger

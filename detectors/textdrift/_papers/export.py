@@ -9,6 +9,7 @@ from onnx import TensorProto, helper, load_from_string, numpy_helper
 
 from .. import _extras
 from .._baseline.encoders import bert_graph
+from .._baseline.encoders.sentence_settings import is_plain_bert
 from .._errors import ModelError
 
 _SMALLEST_HALVED = 4_096  # weights; biases and normalisations are smaller, and keep their precision
@@ -18,7 +19,7 @@ def export(model: Any) -> bytes:
     """The result has about two bytes for each weight."""
     model = model.cpu().eval()
     config = model.config.to_dict()
-    if bert_graph.is_supported(config):  # far quicker to build than a trace, and to run
+    if is_plain_bert(config):  # far quicker to build than a trace, and to run
         weights = model.state_dict()
         graph = load_from_string(bert_graph.build(config, lambda name: weights[name].numpy(), rough=False))
     else:

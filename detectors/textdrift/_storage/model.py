@@ -50,6 +50,13 @@ class KernelEntropyState(_Tagged, frozen=True, tag="kernel_entropy"):
     floor: float
 
 
+class SubjectsState(Struct, frozen=True):
+    axes: Floats
+    """The embedding's dimensions by the subjects, each scaled by its weight over the reference's spread along it."""
+    usual: Floats
+    """The reference's mean along each of those axes."""
+
+
 class PrototypeNeighboursState(_Tagged, frozen=True, tag="prototype_neighbours"):
     shares: Floats
     """Of the reference, that each prototype stands for."""
@@ -57,6 +64,7 @@ class PrototypeNeighboursState(_Tagged, frozen=True, tag="prototype_neighbours")
     focus_weight: float
     focus_discount: float
     focus_range: tuple[float, float]
+    subjects: SubjectsState | None = None
 
 
 class EntropyState(_Tagged, frozen=True, tag="entropy"):

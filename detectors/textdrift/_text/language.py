@@ -1,12 +1,15 @@
 """Which languages a reference is in, and how common each token is in those languages at large."""
 
+import gzip
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
+from msgspec import Raw, msgpack
 
 from .._arrays import Floats
 from .lexer import Lexer
@@ -31,8 +34,10 @@ def _common_words() -> dict[str, dict[str, int]]:
 
     common: dict[str, dict[str, int]] = {}
     for language, path in sorted(wordfreq.available_languages("small").items()):
-        for centibels, words in enumerate(wordfreq.read_cBpack(path)[:_COMMON_CENTIBELS]):
-            for word in words:
+        # wordfreq's own reader would also decode the rare words, which are nearly all of each list.
+        _header, *by_centibels = msgpack.decode(gzip.decompress(Path(path).read_bytes()), type=list[Raw])
+        for centibels, words in enumerate(by_centibels[:_COMMON_CENTIBELS]):
+            for word in msgpack.decode(words):
                 common.setdefault(word, {})[language] = _COMMON_CENTIBELS - centibels
     return common
 

@@ -67,6 +67,8 @@ class Training:
     rng: np.random.Generator
     progress: Progress
     device: str = CPU
+    subjects: Floats | None = None
+    """The directions of the language's subjects, if the encoder is static."""
 
 
 @dataclass(frozen=True)

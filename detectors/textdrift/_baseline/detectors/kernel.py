@@ -9,7 +9,7 @@ from ..._arrays import Floats, cluster, group_sums, principal_axes
 from ..._storage.model import MetricState
 from ..tuning import Tuning
 
-_ROUNDS = 2  # with a handful of texts for each prototype, k-means has little left to move
+_ROUNDS = 4  # with a dozen texts for each prototype, k-means then has little left to move
 _METRIC_RIDGE = 0.1  # of the mean variance: it only keeps a small reference's covariance invertible
 
 

@@ -29,9 +29,11 @@ class LinearVae:
     @classmethod
     def fit(cls, training: Training) -> "LinearVae":
         points = training.features.embedding
-        covariance, dimensions = np.cov(points.T), points.shape[1]
+        mean, dimensions = points.mean(axis=0), points.shape[1]
+        centred = points - mean
+        covariance = centred.T @ centred / (len(points) - 1)
         variances, axes = principal_axes(covariance, min(training.tuning.latent, dimensions // 2))
         left_over = float(np.trace(covariance) - variances.sum())
         noise = max(left_over / (dimensions - len(variances)), 1e-6)
         signal_share = 1 - noise / np.maximum(variances, noise)
-        return cls(LinearVaeState(points.mean(axis=0), axes * np.sqrt(signal_share), noise))
+        return cls(LinearVaeState(mean, axes * np.sqrt(signal_share), noise))

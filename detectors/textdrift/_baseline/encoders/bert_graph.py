@@ -17,14 +17,6 @@ _RUNTIME = "com.microsoft"
 _WEIGHT_PEAK = 63
 
 
-def is_supported(config: dict[str, Any]) -> bool:
-    return (
-        config.get("model_type") == "bert"
-        and config.get("hidden_act") == "gelu"
-        and config.get("position_embedding_type", "absolute") == "absolute"
-    )
-
-
 class _Graph:
     def __init__(self, weight: Callable[[str], NDArray[np.float32]], epsilon: float, rough: bool) -> None:
         self.rough = rough

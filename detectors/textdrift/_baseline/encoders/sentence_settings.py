@@ -20,6 +20,15 @@ def longest(files: ModelFiles) -> int:
     return int(files.settings("sentence_bert_config.json").get("max_seq_length") or min(positions, _MOST_TOKENS))
 
 
+def is_plain_bert(config: dict[str, Any]) -> bool:
+    """Whether `bert_graph` can build the model with this `config.json`."""
+    return (
+        config.get("model_type") == "bert"
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
 def _modules(files: ModelFiles) -> list[dict[str, Any]]:
     modules: list[dict[str, Any]] = files.settings("modules.json", list)
     if not all(isinstance(module, dict) and isinstance(module.get("type"), str) for module in modules):

@@ -10,6 +10,7 @@ from ..._progress import Progress
 from ..._storage.model import TransformerEncoderState
 from ..._text.language import token_frequencies
 from ..._text.lexer import Lexer, Tokens
+from ..detectors.subjects import find_subjects
 from ..recipe import STATIC, Plan
 from ..tuning import UNLABELLED, Tuning
 from . import hub
@@ -18,9 +19,9 @@ from .pruning import can_prune, prune, shared_counts
 from .sentence_settings import default_prompt, open_for_fitting
 from .static import StaticEncoder, prior_table
 from .transformer import Transformer, TransformerEncoder
-from .vocabulary_cache import embed_each, embed_each_cached
+from .vocabulary import embed_each, embed_each_cached
 
-_STATIC_DIMENSIONS = 256  # a budget: the table is then 16 MB of a baseline
+_STATIC_DIMENSIONS = 192  # 256 detect no better, and 128 lose 0.004 of AUROC on news
 _ENGLISH_ENOUGH = 0.85  # a policy: the multilingual teacher is five times the download, and twice as slow
 
 Encoder = StaticEncoder | TransformerEncoder
@@ -51,6 +52,12 @@ class EmbeddedReference:
         return replace(
             self, tokens=tokens, is_word=self.is_word[own], language=self.language[own], prior=self.prior[own]
         )
+
+    def subjects(self, tuning: Tuning) -> Floats | None:
+        """The directions of the language's subjects, if `tuning` has a use for them and there is a table."""
+        if self.prior is None or not tuning.subject_weight:
+            return None
+        return find_subjects(self.prior, self.language, self.is_word, tuning)
 
     def fit_encoder(self, rows: NDArray[np.intp], tuning: Tuning) -> Encoder:
         """Return the encoder that these rows of the reference give."""
@@ -114,5 +121,7 @@ def embed_reference(
 def _static_axes(embedding: Floats, token_embedding: Floats, vocabulary_weight: float) -> Floats:
     """The directions in which the reference varies most, and in part the vocabulary, so that new words have room."""
     of_texts = embedding.T @ embedding / len(embedding)
-    of_vocabulary = np.cov(unit_rows(token_embedding).T, dtype=np.float32)
+    tokens = unit_rows(token_embedding)
+    tokens -= tokens.mean(axis=0)
+    of_vocabulary = tokens.T @ tokens / len(tokens)
     return principal_axes(of_texts + vocabulary_weight * of_vocabulary, _STATIC_DIMENSIONS)[1]

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from math import ceil
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -23,7 +24,8 @@ from . import pretrained
 from .encoded import Encoded
 from .hub import ModelFiles
 from .pretrained import CPU, Run
-from .sentence_settings import graph_pooling, has_usual_layout, longest
+from .sentence_settings import graph_pooling, has_usual_layout, is_plain_bert, longest
+from .teacher_cache import cached
 
 # These set only the speed. A run on one core should stay in its cache; torch spreads a run over all cores or a GPU.
 _TOKENS_PER_RUN = 512
@@ -34,22 +36,30 @@ _opening = Lock()
 
 def _graph(files: ModelFiles, rough: bool) -> bytes | str | None:
     """The model as ONNX or the path to that, if it has either form without torch."""
+    config = files.settings("config.json")
+    if is_plain_bert(config) and (weights := files.weights("model.safetensors")):
+        build = partial(_bert_graph, config, weights, rough)
+        if not rough:
+            return build()
+        builder = Path(__file__).with_name("bert_graph.py").read_bytes()  # to import it takes longer than to build
+        return cached("graphs", files, (config, builder), lambda: np.frombuffer(build(), np.uint8)).tobytes()
+    path = files.graph()
+    return str(path) if path else None
+
+
+def _bert_graph(config: dict[str, Any], weights: Path, rough: bool) -> bytes:
     from safetensors import safe_open
 
     from . import bert_graph
 
-    config = files.settings("config.json")
-    if bert_graph.is_supported(config) and (path := files.weights("model.safetensors")):
-        with safe_open(path, "numpy") as tensors:
-            names = {_current(name): name for name in tensors.keys()}  # noqa: SIM118
+    with safe_open(weights, "numpy") as tensors:
+        names = {_current(name): name for name in tensors.keys()}  # noqa: SIM118
 
-        def weight(name: str) -> Floats:
-            with safe_open(path, "numpy") as tensors:  # while the file is open, all that was read stays in memory
-                return np.asarray(tensors.get_tensor(names[name]), np.float32)
+    def weight(name: str) -> Floats:
+        with safe_open(weights, "numpy") as tensors:  # while the file is open, all that was read stays in memory
+            return np.asarray(tensors.get_tensor(names[name]), np.float32)
 
-        return bert_graph.build(config, weight, rough)
-    path = files.graph()
-    return str(path) if path else None
+    return bert_graph.build(config, weight, rough)
 
 
 def _current(weight: str) -> str:

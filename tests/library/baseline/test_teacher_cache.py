@@ -4,7 +4,7 @@ import pytest
 
 from textdrift._baseline.encoders import hub
 from textdrift._baseline.encoders.transformer import Transformer
-from textdrift._baseline.encoders.vocabulary_cache import embed_each, embed_each_cached
+from textdrift._baseline.encoders.vocabulary import embed_each, embed_each_cached
 from textdrift._text.lexer import Lexer
 
 IDS = np.arange(2_000, 2_200, dtype=np.int32)

@@ -16,6 +16,9 @@ _ESCAPED = re.compile(
     r"|=[CDE][\dA-F]=[89AB][\dA-F]"
 )
 _PERCENT_ENCODED = re.compile(r"(?<!\S)(?![^\s%]*[/=])[^\s%]*%[\dA-F]{2}[^\s%]*%[\dA-F]{2}")
+# Every match of the pattern of its name holds one of these, which `re` finds some ten times as fast.
+_TEMPLATE_SIGN = re.compile(r"\{|%[(s]|\[object")
+_PERCENT_SIGN = re.compile(r"%[\dA-F]{2}")
 _BASE64_TEXT = re.compile(r"(?=.*[a-z])(?=.+[A-Z].*[A-Z])(?:[A-Za-z\d+/_-]{4}){3,}(?:[\w+/-]{2,3}=*)?|[\da-f]{48,}")
 _BASE64_RUN = re.compile(r"(?<![^\s,:\"'])[A-Za-z\d+/]{76}")  # a line of it, as MIME wraps it
 
@@ -26,7 +29,9 @@ _TURNS = 2.5  # three copies, less whatever ends the last
 
 def is_raw(text: str) -> bool:
     """Whether a text is JSON, or holds a template's placeholder outside of code."""
-    return bool(_JSON_START.match(text) or ("`" not in text and _TEMPLATE.search(text)))
+    if _JSON_START.match(text):
+        return True
+    return bool("`" not in text and _TEMPLATE_SIGN.search(text) and _TEMPLATE.search(text))
 
 
 def is_misdecoded(text: str) -> bool:
@@ -35,7 +40,7 @@ def is_misdecoded(text: str) -> bool:
 
 
 def is_escaped(text: str) -> bool:
-    return bool(_ESCAPED.search(text) or ("%" in text and _PERCENT_ENCODED.search(text)))
+    return bool(_ESCAPED.search(text) or (_PERCENT_SIGN.search(text) and _PERCENT_ENCODED.search(text)))
 
 
 def is_base64(text: str) -> bool:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 _PARAGRAPHS = frozenset("blockquote h1 h2 h3 h4 h5 h6 hr ol p pre table ul".split())  # noqa: SIM905
 _INLINE = frozenset("a abbr b big code em font i img mark s small span strong sub sup u wbr".split())  # noqa: SIM905
@@ -63,11 +64,12 @@ def _has_code(text: str) -> bool:
 
 def decode_entities(text: str) -> str:
     """Also those that were escaped again. Only one that ends in ";" counts, so `?a=1&copy=2` stays."""
-    return _ENTITY.sub(_character, text)
+    return _ENTITY.sub(lambda entity: _character(entity[1]), text)
 
 
-def _character(entity: re.Match[str]) -> str:
-    once = "&" + entity[1]
+@lru_cache(maxsize=256)
+def _character(name: str) -> str:
+    once = "&" + name
     decoded = html.unescape(once)
     is_unknown = len(decoded) > 2  # `unescape` reads "&notes;" as "&not" and "es;"
     return once if is_unknown else decoded.replace("\xa0", " ")

@@ -69,9 +69,17 @@ def write_lines(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
+def json_lines(records: Iterable[Any]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(records)
+
+
 def write_json(records: Iterable[Any]) -> None:
     """Print records as JSON Lines on standard output, in UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(records))
+    write_bytes(json_lines(records))
+
+
+def write_bytes(output: bytes) -> None:
+    sys.stdout.buffer.write(output)
     sys.stdout.buffer.flush()
 
 

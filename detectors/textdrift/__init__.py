@@ -15,6 +15,7 @@ from ._monitor import TESTS, Monitor, closing_events
 from ._observations import Observations
 from ._outputs import DriftEvent, IncidentLevel, Sample, SampleSet, Span, Summary, Topic
 from ._papers.minibatch import MiniBatches
+from ._parallel import in_processes
 from ._part_monitor import Event, Output
 from ._settings import MonitorSettings
 from ._storage.baseline import BaselineInfo
@@ -73,6 +74,7 @@ __all__ = [
     "compare",
     "entropy_of",
     "hide_people",
+    "in_processes",
     "mask",
     "reject_reason",
     "sample",

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
-_RUNTIMES_WITH_THREADS = ("onnxruntime", "torch")
+_NEURAL_RUNTIMES = ("onnxruntime", "torch")  # they start threads that Python does not know of
 _NICENESS = 3  # half the parent's claim on a core, since all workers wait for the parent
 _work: Callable[[Any], Any]
 """Set only in a worker."""
@@ -26,10 +26,13 @@ def pool(workers: int, work: Callable[[Any], Any]) -> ProcessPoolExecutor | None
         return None
 
 
+def has_neural_runtime() -> bool:
+    return any(name in sys.modules for name in _NEURAL_RUNTIMES)
+
+
 def _is_safe() -> bool:
     """A copy has only the thread that made it, and would wait for ever on another's lock or work."""
-    has_runtime = any(name in sys.modules for name in _RUNTIMES_WITH_THREADS)
-    is_alone = threading.active_count() == 1 and not has_runtime
+    is_alone = threading.active_count() == 1 and not has_neural_runtime()
     return sys.platform == "linux" and is_alone and not multiprocessing.current_process().daemon
 
 

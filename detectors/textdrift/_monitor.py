@@ -162,8 +162,7 @@ class Monitor:
 
         Read it to its end: it draws a few batches ahead, and those are not counted if it is closed early.
 
-        With `processes`, a long stream is scored in forked copies of this process, which is faster than in threads.
-        That is on Linux, and only while the program has no other thread and has loaded no neural runtime.
+        With `processes`, a long stream is scored as by `in_processes`, which is faster than in threads.
         """
         columns = {"conversations": conversations, "probabilities": probabilities, "times": times, "segments": segments}
         start = max(self._records, *(part.seen for part in self._parts.values()))

@@ -90,9 +90,14 @@ def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int |
 
 
 def in_processes(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
-    """Like `in_order`, in copies of this process where that is safe. What `work` changes there is lost.
+    """Yield each job's result in order, from forked copies of this process, which share no interpreter's lock.
 
-    The first job is done here, so that whatever it loads or compiles is copied too.
+    Jobs and results are pickled, and whatever else `work` changes is lost. A few jobs are drawn ahead. The first is
+    done here, so that what it loads or compiles is copied too. Threads take the place of the copies outside Linux, and
+    in a program that has other threads or has loaded ONNX Runtime or torch.
+
+    >>> [len(scores) for scores in in_processes(baseline.score, [normal[:10], novel[:5]])]
+    [10, 5]
     """
     from . import _forking
 
@@ -103,7 +108,8 @@ def in_processes(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Itera
     remaining, workers = iter(jobs), min(_threads(), _MOST_PROCESSES)
     first = list(map(work, islice(remaining, 1)))
     if workers == 1 or not (pool := _forking.pool(workers, on_one_core)):
-        yield from chain(first, in_order(work, remaining))
+        # A transformer's batch takes seconds, and shares itself among the cores.
+        yield from chain(first, in_order(work, remaining, 1 if _forking.has_neural_runtime() else None))
         return
     try:
         yield from _through(pool, workers, _forking.inherited_work, remaining, first)

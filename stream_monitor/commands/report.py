@@ -76,7 +76,7 @@ def _from_file(baseline: "Baseline", settings: "MonitorSettings", reader: "FileR
     from ..web.report.from_file import replay
     from ..web.report.page import Report
 
-    with console.progress() as progress:
+    with console.progress(ticking=False) as progress:
         rows = Replay(reader, progress)
         history, traffic, cut = replay(Path(reader.name).name, Monitor(baseline, settings), rows)
     console.note(reader.tally.describe(cut))

@@ -1,13 +1,15 @@
 """`textdrift score`: how strange each text of a file is."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import options
 from .reading_options import FileOptions, FilesArgument
 
 if TYPE_CHECKING:
-    from textdrift import Records, Scores
+    from textdrift import Baseline, Records, Scores
 
 _HEADING = f"{'row':>7}  {'score':>7}  {'p':>7}  drifted  text"
 
@@ -20,30 +22,47 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Score each text of a file against a baseline."""
-    from textdrift import FLAG_LEVEL
+    from textdrift import FLAG_LEVEL, in_processes
 
     from .. import console
 
     baseline = options.load_baseline(baseline_path, reading.probabilities_field, device)
     reader = reading.reader(files, baseline)
     drifted = cut = 0
-    with console.progress(enabled=not sys.stdout.isatty()) as report:
-        for number, batch in enumerate(reader.reporting(report, "Scoring")):
-            records: list[dict[str, Any]] = [{"row": row, "rejected": reason} for row, reason in batch.rejected.items()]
-            if batch.texts:
-                scores = baseline.score(batch)
-                drifted += int(scores.drifted.sum())
-                cut += int(scores.cut.sum())
-                records = sorted(records + _records(batch, scores), key=lambda record: record["row"])
-            if as_json:
-                console.write_json(records)
+    scoring = partial(_scored, baseline, as_json)
+    with console.progress(enabled=not sys.stdout.isatty(), ticking=False) as report:
+        batches = reader.reporting(report, "Scoring")
+        # Processes read ahead, which would hold back the results of a pipe that stays open.
+        for number, result in enumerate(map(scoring, batches) if reader.is_pipe else in_processes(scoring, batches)):
+            drifted, cut = drifted + result.drifted, cut + result.cut
+            if isinstance(result.output, bytes):
+                console.write_bytes(result.output)
             else:
-                console.write_lines([_HEADING] * (number == 0) + _lines(records, batch))
+                console.write_lines([_HEADING] * (number == 0) + result.output)
     console.note(reader.tally.describe(cut))
     usable = reader.tally.texts
     chance = f" About {FLAG_LEVEL:.0%} do by chance in traffic like the reference."
     rule = chance if baseline.info.threshold == "conformal" else " The thresholds are three-sigma."
     console.note(f"{drifted:,} of {usable:,} texts drifted ({drifted / usable:.1%}).{rule}")
+
+
+class _Scored(NamedTuple):
+    output: bytes | list[str]
+    """JSON Lines, or lines for people."""
+    drifted: int
+    cut: int
+
+
+def _scored(baseline: "Baseline", as_json: bool, batch: "Records") -> _Scored:
+    from ..console import json_lines
+
+    records: list[dict[str, Any]] = [{"row": row, "rejected": reason} for row, reason in batch.rejected.items()]
+    drifted = cut = 0
+    if batch.texts:
+        scores = baseline.score(batch)
+        drifted, cut = int(scores.drifted.sum()), int(scores.cut.sum())
+        records = sorted(records + _records(batch, scores), key=itemgetter("row"))
+    return _Scored(json_lines(records) if as_json else _lines(records, batch), drifted, cut)
 
 
 def _records(batch: "Records", scores: "Scores") -> list[dict[str, Any]]:

@@ -1,12 +1,13 @@
 """Replay a file through a monitor, and gather the records that `run` would have published."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from textdrift import DriftEvent, Monitor, Observations, Output, Records, Summary
+from textdrift import DriftEvent, Monitor, Observations, Output, Records, Summary, in_processes
 
 from ...cloud_events import cloud_event, topic_record
 from ..history.monitor import MonitorHistory
@@ -28,11 +29,11 @@ class Replayed(NamedTuple):
 
 def replay(name: str, monitor: Monitor, batches: Iterable[Records]) -> Replayed:
     history, cut = MonitorHistory(name, live=False), 0
+    observe = partial(monitor.baseline.observe, masking=monitor.settings.masking, with_gaps=True)
 
     def steps() -> Iterator[Observations]:
         nonlocal cut
-        for records in batches:
-            scores, rows = monitor.baseline.observe(records, masking=monitor.settings.masking, with_gaps=True)
+        for scores, rows in in_processes(observe, batches):
             cut += int(scores.cut.sum())
             yield from (rows[start : start + _STEP] for start in range(0, len(rows), _STEP))
 

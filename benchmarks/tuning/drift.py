@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from textdrift import Observations
 from textdrift._describe import share
-from textdrift._drift import mmd, novelty, passing, recovery
+from textdrift._drift import allowance, classes, mmd, novelty, passing, recovery
 from textdrift._drift.expectation import Expectation
 from textdrift._drift.swing import swing_of
 from textdrift._drift.window import BLOCK, WINDOW, Window
@@ -30,12 +30,16 @@ SMALL = 1_000
 LOOSE_BUDGET, NORMAL_TEXTS = 20_000, 20_000
 BEFORE, DURING, RUNS = 2_000, 6_000, 4
 SWEEPS = [
-    (novelty, "_REFERENCE_DEVIATIONS", (0.0, 1.0, 3.0)),
+    (allowance, "_LEAST_MARGIN", (0.0, 2.2)),
+    (allowance, "_MOST", (2.2, 5.0)),
+    (allowance, "_ERROR_FACTOR", (1.0, 2.0)),
     (novelty, "_MOST_PER_BLOCK", (2.5, 100.0)),
     (novelty, "_ALIKE_COUNTED", (1, BLOCK)),
     (novelty, "_ALIKE", (0.5, 0.9)),
     (mmd, "_TRAFFIC_ALLOWANCE", (1.0, 2.5)),
     (mmd, "_LEAST_ALLOWANCE", (1.0, 1.9)),
+    (mmd, "_CLASS_ALLOWANCE", (1.0, 1.9)),
+    (classes, "_MOST_PER_BLOCK", (2.5, 100.0)),
     (mmd, "_ALONG_A_TOPIC", (4.0, 40.0)),
     (mmd, "_REFERENCE_ALLOWANCE", (1.0, 2.5)),
     (mmd, "_MOST_PER_BLOCK", (1.1, 100.0)),
@@ -57,22 +61,18 @@ def _sources() -> list[Traffic]:
 
 
 def chances() -> None:
-    """`novelty._TEXTS_PER_CHANCE`: run the bets on uniform p-values, priced for references of several sizes."""
-    rng, rows, thresholds = np.random.default_rng(0), [], (3.0, 5.0, 7.0)
-    paid = novelty.payoff(rng.random((400, 200, BLOCK)))  # blocks, streams, texts
-    for size in (6_000, 24_000, np.inf):
-        returns = paid / novelty.price(paid.mean(), paid.var(), size) - 1
-        gains = np.stack([np.log1p(stake * returns).sum(axis=2) for stake in novelty.STAKES], axis=2)
-        cells = []
-        for needed in thresholds:
-            evidence, alarms = np.zeros(gains.shape[1:]), 0
-            for block_gains in np.minimum(gains, novelty._MOST_PER_BLOCK):
-                evidence = np.maximum(evidence + block_gains, 0)
-                fired = evidence.max(axis=1) >= needed
-                alarms, evidence[fired] = alarms + int(fired.sum()), 0
-            cells.append(f"{paid.size / max(alarms, 1) / np.exp(needed):,.0f} ({alarms} alarms)")
-        rows.append([size, *cells])
-    table("Texts per alarm, over exp(h)", ["Reference", *(f"h = {needed:g}" for needed in thresholds)], rows)
+    """`novelty._TEXTS_PER_CHANCE`: run the bets on uniform p-values, at a price with no error and no margin."""
+    paid = novelty.payoff(np.random.default_rng(0).random((400, 200, BLOCK)))  # blocks, streams, texts
+    gains = np.stack([np.log1p(stake * (paid / paid.mean() - 1)).sum(axis=2) for stake in novelty.STAKES], axis=2)
+    rows = []
+    for needed in (3.0, 5.0, 7.0):
+        evidence, alarms = np.zeros(gains.shape[1:]), 0
+        for block_gains in np.minimum(gains, novelty._MOST_PER_BLOCK):
+            evidence = np.maximum(evidence + block_gains, 0)
+            fired = evidence.max(axis=1) >= needed
+            alarms, evidence[fired] = alarms + int(fired.sum()), 0
+        rows.append([needed, alarms, f"{paid.size / max(alarms, 1) / np.exp(needed):,.0f}"])
+    table("The bets without drift", ["h", "Alarms", "Texts per alarm, over exp(h)"], rows)
 
 
 @cache

@@ -31,8 +31,8 @@ _TAILS = np.array([[0.01], [0.05], [0.15]], np.float32)
 """Cut-offs that miss related new topics, but measure a small share of very strange text far more exactly."""
 _CUTS = np.linspace(0.3, 0.95, 14)
 """The shares of the reference that may lie behind the plane. With less, too few texts are left to count."""
-_OVERLAP = 0.2
-"""So many of the drifted texts may lie behind the plane too, uncounted. For a class of news it is about a sixth."""
+_OVERLAP = 0.3
+"""So many of the drifted texts may lie behind the plane too, uncounted: a tenth for sports, and this for business."""
 _BURST = 10
 """A message with this many copies in a window is retried, and counts only as often as the tests count it."""
 _DOUBTFUL_SHIFT = 0.3

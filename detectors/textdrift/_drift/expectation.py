@@ -11,6 +11,7 @@ from .._arrays import Floats, look_up, principal_axes, unit_rows
 from .._baseline.scored_reference import ScoredReference
 from .._storage.drift import ExpectationState, KernelFeaturesState
 from .accepted import fit_accepted
+from .classes import fit_axes
 from .window import BLOCK, REPEAT_SPAN, WINDOW, Window, first_copies
 
 _FREQUENCIES = 64
@@ -111,6 +112,8 @@ class Expectation:
         features = KernelFeatures.fit(vector, rng)
         mapped = features(vector)
         mean, covariance = (weight @ mapped).astype(np.float32), np.cov(mapped.T, aweights=weight)
+        # Labelled samples make shifts normal that only `unaccepted_distance` can tell from the others.
+        watch_classes = reference.labelled and reference.shares is None
         return cls(
             ExpectationState(
                 features=features.state,
@@ -127,6 +130,7 @@ class Expectation:
                 popular_share=popular_share,
                 texts=texts,
                 accepted=fit_accepted(mapped - mean, labelled, covariance),
+                class_axes=fit_axes(mapped - mean, reference.topics, weight, covariance) if watch_classes else None,
             )
         )
 

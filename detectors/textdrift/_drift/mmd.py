@@ -8,6 +8,8 @@ its number of texts, the estimate that uses only pairs of texts from different b
 
 so that a burst within one block is no evidence. The test is on (MMD - swing)^2. By the triangle inequality, traffic
 within the swing passes a threshold no more often than traffic drawn from the reference itself.
+
+If the reference has broad classes, the same windows are also measured along each one's axis; see `classes`.
 """
 
 from dataclasses import dataclass, field
@@ -18,6 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._storage.drift import MmdState
+from . import classes
 from .accepted import unaccepted_distance
 from .blocks import Blocks, Readings, running_totals, trailing_sums
 from .bootstrap import excess_quantile
@@ -44,6 +47,8 @@ _TRAFFIC_ALLOWANCE = 1.9
 """Real traffic is burstier along a topic than its overall variance shows."""
 _LEAST_ALLOWANCE = 1.3
 """What a window of middling length gets while blocks vary no more than independent texts would make them."""
+_CLASS_ALLOWANCE = 1.15
+"""The same along a class's axis, where each block's pull is bounded far more tightly."""
 _USUAL_SCATTER = 1.05
 """Chance, or a change inside the window, makes blocks vary up to so much more than independent texts would."""
 _ALONG_A_TOPIC = 12.0
@@ -62,11 +67,13 @@ _COUNT, _SQUARED_COUNT, _SQUARED_LENGTH, _SUM = 0, 1, 2, slice(3, None)
 
 
 @lru_cache(maxsize=64)
-def _thresholds(variances: bytes, false_alarm_every: int) -> NDArray[np.float64]:
-    """Of each window. They share half of the budget."""
+def _thresholds(variances: bytes, axes: int, false_alarm_every: int) -> NDArray[np.float64]:
+    """Of the MMD and of the classes, as a column with a row for each window. They all share half of the budget."""
     values = np.frombuffer(variances, np.float32)
-    texts_per_alarm = 2 * len(_WINDOWS) * false_alarm_every
-    return np.array([excess_quantile(values, length / _LOOKS_PER_WINDOW / texts_per_alarm) for length in _WINDOWS])
+    texts_per_alarm = 2 * len(_WINDOWS) * false_alarm_every * (2 if axes else 1)
+    chances = [length / _LOOKS_PER_WINDOW / texts_per_alarm for length in _WINDOWS]
+    pairs = [(excess_quantile(values, chance), classes.threshold(max(axes, 1), chance)) for chance in chances]
+    return np.transpose(pairs)[..., None]
 
 
 def _rows(sums: NDArray[np.float64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -93,34 +100,66 @@ def _bounded_rows(blocks: Blocks) -> NDArray[np.int64]:
     return _rows(sums * np.minimum(1, limit / np.maximum(np.linalg.norm(sums, axis=1), 1e-9))[:, None], counts)
 
 
-def _burstiness(
-    longest: NDArray[np.int64], squared: NDArray[np.float64], expectation: Expectation
-) -> NDArray[np.float64]:
+def _scatter(longest: NDArray[np.int64], squared: NDArray[np.float64], expectation: Expectation) -> NDArray[np.float64]:
+    """How much more than independent texts the `longest` window's blocks vary about their mean of `squared` length."""
+    scatter = longest[:, _SQUARED_LENGTH] / _FIXED_POINT**2 - squared * longest[:, _SQUARED_COUNT]
+    ratio: NDArray[np.float64] = np.maximum(scatter / np.maximum(longest[:, _COUNT], 1) / expectation.variance, 1)
+    return ratio
+
+
+def _burstiness(scatter: NDArray[np.float64], least: float, at: tuple[int, ...]) -> NDArray[np.float64]:
     """By how much traffic may vary more along one topic than independent texts do, for each window and new block.
 
-    It is judged from how the blocks of the `longest` window scatter about their own mean, whose `squared` length is
-    given. That misses rare bursts, a few of which fill the shortest window, and slow changes, which add up in the
-    longest. So those two always get the whole allowance.
+    The `scatter` misses rare bursts, a few of which fill the shortest window, and slow changes, which add up in the
+    longest. So those two always get the whole allowance, and it falls to the `least` for windows `at` some lengths.
     """
-    scatter = longest[:, _SQUARED_LENGTH] / _FIXED_POINT**2 - squared * longest[:, _SQUARED_COUNT]
-    ratio = np.maximum(scatter / np.maximum(longest[:, _COUNT], 1) / expectation.variance, 1)
-    least = np.interp(_WINDOWS, (STEP, _MIDDLE, WINDOW), (_TRAFFIC_ALLOWANCE, _LEAST_ALLOWANCE, _TRAFFIC_ALLOWANCE))
-    along_a_topic = least[:, None] + _ALONG_A_TOPIC * np.maximum(ratio - _USUAL_SCATTER, 0)
-    burstiness: NDArray[np.float64] = np.minimum(along_a_topic, _TRAFFIC_ALLOWANCE * ratio)
+    calm = np.interp(_WINDOWS, (STEP, *at, WINDOW), (_TRAFFIC_ALLOWANCE, *[least] * len(at), _TRAFFIC_ALLOWANCE))
+    along_a_topic = calm[:, None] + _ALONG_A_TOPIC * np.maximum(scatter - _USUAL_SCATTER, 0)
+    burstiness: NDArray[np.float64] = np.minimum(along_a_topic, _TRAFFIC_ALLOWANCE * scatter)
     return burstiness
 
 
-def _excess(totals: NDArray[np.int64], blocks: Blocks) -> NDArray[np.float64]:
-    """The squared distance beyond the swing, in units of its noise, for each length (rows) and new block (columns)."""
+def _window_totals(running: NDArray[np.int64], blocks: Blocks) -> NDArray[np.int64]:
+    """From `running_totals`, those of each window (first axis) after each new block (second axis)."""
+    return np.stack([trailing_sums(running, length // BLOCK, len(blocks.ends)) for length in _WINDOWS])
+
+
+def _class_excess(
+    axes: NDArray[np.int64], history: NDArray[np.int64], counts: NDArray[np.int64], blocks: Blocks
+) -> NDArray[np.float64]:
+    """How far each window lies beyond the swing along any class's axis, in a text's standard deviations.
+
+    Traffic within the swing moves along an axis by at most the swing times the axis's length.
+    """
+    lengths = np.linalg.norm(axes, axis=0) / classes.FIXED_POINT
+    sums = classes.along(axes, history[:, _SUM], np.sqrt(history[:, _COUNT]) * _FIXED_POINT)
+    means = _window_totals(running_totals(sums), blocks) / counts[..., None] / (_FIXED_POINT * classes.FIXED_POINT)
+    beyond: NDArray[np.float64] = np.abs(means) - np.array(blocks.swing.mix)[_SWINGS, None, None] * lengths
+    return np.maximum(beyond.max(axis=2), 0)
+
+
+def _shift_levels(history: NDArray[np.int64], totals: NDArray[np.int64], blocks: Blocks) -> NDArray[np.float64]:
+    """The squared distance beyond the swing, over its noise and threshold, for each window (rows) and new block."""
     expectation, counts = blocks.expectation, np.maximum(totals[..., _COUNT], 1)
+    axes, variances = expectation.state.class_axes, expectation.state.feature_variances.tobytes()
+    for_mmd, for_classes = _thresholds(variances, 0 if axes is None else axes.shape[1], blocks.false_alarm_every)
     squared = _squared_mmd(totals, expectation)
-    burstiness = np.maximum(_burstiness(totals[-1], squared[-1], expectation), blocks.clumping)
-    noise = burstiness / counts + _REFERENCE_ALLOWANCE / expectation.state.size
+    scatter = _scatter(totals[-1], squared[-1], expectation)
+
+    def noise(least: float, *at: int) -> NDArray[np.float64]:
+        burstiness = np.maximum(_burstiness(scatter, least, at), blocks.clumping)
+        variance: NDArray[np.float64] = burstiness / counts + _REFERENCE_ALLOWANCE / expectation.state.size
+        return variance
+
     distances = np.sqrt(squared)
     if (accepted := expectation.state.accepted) is not None:
         distances = unaccepted_distance(accepted, totals[..., _SUM] / counts[..., None] / _FIXED_POINT, squared)
     beyond = np.maximum(distances - np.array(blocks.swing.mix)[_SWINGS, None], 0)
-    return np.where(counts >= _FEWEST_TEXTS, beyond**2 / noise, 0)
+    levels = beyond**2 / noise(_LEAST_ALLOWANCE, _MIDDLE) / for_mmd
+    if axes is not None:
+        beyond = _class_excess(axes, history, counts, blocks)
+        levels = np.maximum(levels, beyond**2 / noise(_CLASS_ALLOWANCE, 500, 1_000) / for_classes)
+    return np.where(counts >= _FEWEST_TEXTS, levels, 0)
 
 
 def _shortfall_levels(blocks: Blocks) -> NDArray[np.float64]:
@@ -156,10 +195,10 @@ class Mmd:
         history = np.vstack([state.history, new]) if len(state.history) else new
         state.history = history[-WINDOW // BLOCK :].copy()
         running = running_totals(history)
-        totals = np.stack([trailing_sums(running, length // BLOCK, len(new)) for length in _WINDOWS])
+        totals = _window_totals(running, blocks)
 
         variances = expectation.state.feature_variances
-        shift_levels = _excess(totals, blocks) / _thresholds(variances.tobytes(), blocks.false_alarm_every)[:, None]
+        shift_levels = _shift_levels(history, totals, blocks)
         levels = np.maximum(shift_levels, _shortfall_levels(blocks))
         level = levels.max(axis=0)
         quiet = ((level < 1) & (levels[_RECENT] < _WELL_BELOW)).tolist()

@@ -1,9 +1,11 @@
 """The `novelty` test: a CUSUM of bets that a share of the texts is stranger than the reference allows.
 
-Each text pays 1 / max(p, 0.02) for its p-value. A bet puts the share `stake` of its wealth on that payoff, at a price
-that is no lower than the mean payoff of normal traffic, and so cannot expect to gain without drift:
+Each text pays 1 / max(p, 0.02) for its p-value. A bet puts the share `stake` of its wealth on that payoff, at a fixed
+price. With `most` the highest mean payoff that normal traffic may have, it gives up what it could then expect to gain:
 
-    evidence = max(0, evidence + log(1 + stake * (payoff / price - 1)))
+    evidence = max(0, evidence + log(1 + stake * (payoff / price - 1)) - stake * (most / price - 1))
+
+`most` is the reference's mean, plus the swing, plus the `Allowance` for the error of that mean.
 
 This is the CUSUM of Page (1954, "Continuous inspection schemes") on a betting martingale over conformal p-values
 (Vovk et al. 2021, "Retrain or not retrain: conformal test martingales for change-point detection").
@@ -16,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._storage.drift import NoveltyState
+from .allowance import Allowance, first_price
 from .blocks import Blocks, Readings, running_totals, trailing_sums
 from .expectation import Expectation
 from .recovery import RECOVERY_STEP, Noise, advance_recovery, begin_recovery, has_recovered
@@ -30,9 +33,7 @@ _FIXED_POINT = 1024
 
 # benchmarks/tuning/drift.py measures what each of these buys in false alarms, and what it costs in delay.
 _TEXTS_PER_CHANCE = 120
-"""Without drift, the best bet reaches h less than once in this many times exp(h) texts."""
-_REFERENCE_DEVIATIONS = 2.2
-"""The price covers this many standard errors of the reference's mean payoff."""
+"""Without drift, the best bet reaches h less than once in this many times exp(h) texts; about 200 with no bursts."""
 _MOST_PER_BLOCK = 3.8
 """Just under a third of the default threshold of 12, so that it takes four blocks to fire."""
 _ALIKE = 0.7
@@ -44,11 +45,6 @@ _CALM_DEVIATIONS = 2.5
 
 def payoff(p_value: NDArray[np.floating]) -> NDArray[np.float64]:
     return 1 / np.maximum(p_value.astype(np.float64), _SMALLEST_P)
-
-
-def price(mean: float, variance: float, reference_size: float) -> float:
-    """An upper bound on the mean payoff without drift. The reference's sampling error never averages out."""
-    return mean + _REFERENCE_DEVIATIONS * sqrt(variance / reference_size)
 
 
 def threshold(false_alarm_every: int) -> float:
@@ -78,16 +74,12 @@ def _burst_weights(window: Window, strange: NDArray[np.bool_]) -> NDArray[np.flo
     return np.where(strange, _ALIKE_COUNTED / np.maximum(alike, _ALIKE_COUNTED), 1.0)
 
 
-def _log_gains(blocks: Blocks, counted: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """What each bet (columns) wins or loses in each new block (rows)."""
-    ((mean, variance),) = blocks.expectation.moments(payoff)
-    asked = price(mean, variance, blocks.expectation.state.unseen_size) + blocks.swing.new
-    returns = payoff(blocks.new.rows.p_value).reshape(-1, BLOCK) / asked - 1
-    returns *= counted * _burst_weights(blocks.new, counted & (returns > 0))
-    gains = np.minimum(np.log1p(returns[:, None, :] * STAKES[:, None]).sum(axis=2), _MOST_PER_BLOCK)
-    # The burst weights and the cap already allow for conversations of two.
-    discounted: NDArray[np.float64] = gains / np.maximum(blocks.clumping / 2, 1)[:, None]
-    return discounted
+def _log_gains(new: Window, counted: NDArray[np.bool_], price: float) -> NDArray[np.float64]:
+    """What each bet (columns) wins or loses in each block (rows), at this price."""
+    returns = payoff(new.rows.p_value).reshape(-1, BLOCK) / price - 1
+    returns *= counted * _burst_weights(new, counted & (returns > 0))
+    gains: NDArray[np.float64] = np.log1p(returns[:, None, :] * STAKES[:, None]).sum(axis=2)
+    return gains
 
 
 class _Payoffs:
@@ -109,6 +101,11 @@ class _Payoffs:
         error = np.sqrt(self._variance * (blocks.clumping / count + 1 / blocks.expectation.state.unseen_size))
         return list((excess < _CALM_DEVIATIONS * error).tolist())
 
+    def by_block(self) -> list[tuple[float, int]]:
+        """The sum, and the number of texts that count, of each new block."""
+        paid, count = trailing_sums(self._totals, 1, len(self._blocks.ends)).T
+        return list(zip((paid / _FIXED_POINT - self._mean * count).tolist(), count.tolist(), strict=True))
+
     def between(self, start: int, end: int) -> tuple[NDArray[np.float64], int]:
         """The sum, and the number of texts that count, over at most `RECENT` texts."""
         first, last = (max(count - self._window.start, 0) // BLOCK for count in (max(start, end - RECENT), end))
@@ -127,13 +124,20 @@ class Novelty:
 
     def advance(self, blocks: Blocks) -> Readings:
         state, payoffs, needed = self.state, _Payoffs(blocks), threshold(blocks.false_alarm_every)
-        gains = _log_gains(blocks, payoffs.counted[-len(blocks.ends) :])
-        evidence, since, most = state.evidence, state.since, 2 * needed
+        ((mean, variance),) = blocks.expectation.moments(payoff)
+        size, usual = blocks.expectation.state.unseen_size, mean + blocks.swing.new
+        price = first_price(usual, variance, size)
+        gains = _log_gains(blocks.new, payoffs.counted[-len(blocks.ends) :], price).tolist()
+        allowance = Allowance(state.allowance, mean, variance, size, needed)
+        evidence, since, most, stakes = state.evidence, state.since, 2 * needed, STAKES.tolist()
         onsets: list[int] = []
         readings, noise = Readings([], [], onsets.__getitem__, []), payoffs.noise()
-        for end, block_gains, calm in zip(blocks.ends, gains.tolist(), payoffs.calm(), strict=True):
-            for bet, gain in enumerate(block_gains):
-                total = evidence[bet] + gain
+        columns = blocks.ends, gains, payoffs.by_block(), payoffs.calm(), blocks.clumping.tolist()
+        for end, block_gains, (excess, count), calm, clumping in zip(*columns, strict=True):
+            discount = max(clumping / 2, 1)  # the burst weights and the cap already allow for conversations of two
+            for bet, (stake, gain) in enumerate(zip(stakes, block_gains, strict=True)):
+                net_gain = gain - count * stake * ((usual + allowance(stake)) / price - 1)
+                total = evidence[bet] + min(net_gain, _MOST_PER_BLOCK) / discount
                 # Old evidence is dropped once traffic is calm, or it would take as long to lose as it was large.
                 if total <= 0 or (calm and end - since[bet] > RECENT):
                     total, since[bet] = 0.0, end
@@ -141,13 +145,14 @@ class Novelty:
             best = max(evidence)
             onset = since[evidence.index(best)]
             if state.recovery is not None and end % RECOVERY_STEP == 0:
-                latest, clumping = (
-                    payoffs.between(end - RECOVERY_STEP, end),
-                    float(blocks.clumping[blocks.ends.index(end)]),
-                )
+                latest = payoffs.between(end - RECOVERY_STEP, end)
                 state.recovery = advance_recovery(state.recovery, *latest, calm, clumping, noise)
             elif state.recovery is None and best >= needed:
                 state.recovery = begin_recovery(*payoffs.between(onset, end))
+            if state.recovery is None:
+                allowance.add(excess / clumping, count / clumping, is_calm=evidence[0] == 0)
+            else:
+                allowance.drop_pending()
             quiet, recovered = calm and best < needed, has_recovered(state.recovery)
             if quiet and recovered:
                 state.recovery = None

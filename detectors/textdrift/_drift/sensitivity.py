@@ -5,9 +5,10 @@ import numpy as np
 from .._arrays import Floats, cluster, unit_rows
 from .._baseline.scored_reference import ScoredReference
 from .._settings import MonitorSettings
+from .allowance import first_price
 from .expectation import Expectation
 from .nearness import Nearness
-from .novelty import STAKES, payoff, price, threshold
+from .novelty import STAKES, payoff, threshold
 
 _WITHIN_TEXTS = 10_000
 _FINE_TOPICS = 60
@@ -29,7 +30,7 @@ def smallest_shares(reference: ScoredReference, expectation: Expectation) -> tup
     needed = threshold(settings.texts_per_false_alarm()) / _WITHIN_TEXTS
 
     def smallest(reference_size: float) -> float:
-        asked = price(mean, variance, reference_size) + (state.swing.swing.new if state.swing else 0)
+        asked = first_price(mean, variance, reference_size) + (state.swing.swing.new if state.swing else 0)
         loss = np.log1p(STAKES[:, None] * (usual / asked - 1)) @ state.unseen_weight
         gain = np.log1p(STAKES[:, None] * (new / asked - 1)).mean(axis=1)
         share = float(np.min((needed - loss) / np.maximum(gain - loss, 1e-9)))

@@ -80,6 +80,8 @@ class ExpectationState(Struct, frozen=True):
     """None if the reference has no order."""
     accepted: AcceptedState | None = None
     """None without labelled samples."""
+    class_axes: NDArray[np.int64] | None = None
+    """In fixed point, a column for each broad class: the direction in which the features best show its share."""
 
 
 class RecoveryState(Struct, frozen=True):
@@ -95,11 +97,26 @@ class RecoveryState(Struct, frozen=True):
     calm_for: int = 0
 
 
+class PaidState(Struct):
+    """Payoffs less the reference's mean, added up over so many independent texts."""
+
+    excess: float = 0.0
+    texts: float = 0.0
+
+
+class AllowanceState(Struct):
+    settled: PaidState = field(default_factory=PaidState)
+    """Of the traffic that has proved calm."""
+    pending: PaidState = field(default_factory=PaidState)
+    """Of the texts since the most patient bet last stood at 0."""
+
+
 class NoveltyState(Struct, tag_field="kind", tag="novelty"):
     evidence: list[float]
     since: list[int]
     """Where each bet last stood at 0."""
     recovery: RecoveryState | None = None
+    allowance: AllowanceState = field(default_factory=AllowanceState)
 
 
 class MmdState(Struct, tag_field="kind", tag="mmd"):

@@ -13,6 +13,7 @@ from confluent_kafka import TIMESTAMP_CREATE_TIME, Message
 from .kafka.baseline_file import BaselineFile
 from .kafka.client.publisher import Publisher
 from .kafka.client.reading import BATCH_RECORDS
+from .kafka.client.runs import Run
 from .kafka.connections import Connections
 from .kafka.crew import Crew
 from .kafka.names import Names
@@ -102,7 +103,7 @@ class _Scorer:
             first, following = run[0].offset() or 0, (run[-1].offset() or 0) + 1
             span = OffsetRange(*partition, min(self._next.get(partition, first), first), following)
             span.caught_up = self._ends.get(partition, 0) - following <= NEARLY_CAUGHT_UP
-            ranges.append((span, run))
+            ranges.append((span, [Run(run)]))
             self._next[partition], self._heard[partition] = following, time.monotonic()
         await self._publish(Polled(ranges, Quiet()))
 

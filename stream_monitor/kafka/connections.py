@@ -16,8 +16,9 @@ from .client import clients
 from .client.cluster import Cluster
 from .client.membership import Group, Membership
 from .client.publisher import Publisher
-from .client.reading import Reader
-from .names import MOST_WITH_OWN_GROUPS, Names
+from .client.reading import Batches, Reader
+from .client.runs import RunSource
+from .names import Names, have_own_groups
 from .preflight import Preflight
 from .sharing.group import Seat, SharedGroup
 from .sharing.producer import Outlet, SharedProducer
@@ -26,6 +27,7 @@ from .sharing.reader import SharedReader
 from .sharing.tap import Tap
 from .wire import Partition
 
+_SCORED_AT_ONCE = 8_000  # records, in a backlog; the more, the fewer of their words are distinct
 _PREFETCH: Client = {"queued.min.messages": 2_000}  # taps have queues too, and what is prefetched is lost at each stop
 
 Release = Callable[[Partition], None]
@@ -41,8 +43,10 @@ class Connections:
     def publisher(self, pulse: Pulse) -> Publisher:
         return Publisher(clients.producer(self._settings.output), pulse)
 
-    def source_reader(self, names: Names) -> Reader:
-        return clients.reader(self._settings.kafka, names.scorers, out_of_range="error")
+    def source_reader(self, names: Names) -> tuple[Reader, RunSource]:
+        """Return a reader of the watched topics, and what gives its batches."""
+        reader = clients.reader(self._settings.kafka, names.scorers, out_of_range="error")
+        return reader, Batches(reader, _SCORED_AT_ONCE)
 
     def output_reader(self, names: Names) -> Reader:
         return clients.reader(self._settings.output, names.watchers)
@@ -62,14 +66,15 @@ class SharedConnections(Connections):
         super().__init__(settings)
         self._preflight, self._lock = preflight, threading.Lock()
         self._pumps: dict[str, Pump] = {}
-        self._has_own_groups = len(settings.monitors) <= MOST_WITH_OWN_GROUPS
+        self._has_own_groups = have_own_groups(len(settings.monitors))
 
     def publisher(self, pulse: Pulse) -> Publisher:
         return Publisher(Outlet(self._shared("producer", partial(SharedProducer, self._settings.output))), pulse)
 
-    def source_reader(self, names: Names) -> Reader:
+    def source_reader(self, names: Names) -> tuple[Reader, RunSource]:
         connect = partial(clients.reader, _PREFETCH | self._settings.kafka, names.scorers, out_of_range="error")
-        return self._tap("reader of the watched topics", self._preflight.source, connect)
+        tap = self._tap("reader of the watched topics", self._preflight.source, connect)
+        return tap, tap
 
     def output_reader(self, names: Names) -> Reader:
         connect = partial(clients.reader, _PREFETCH | self._settings.output, names.watchers)

@@ -16,7 +16,6 @@ BUSY = -1.0
 """From a job with work at hand, which goes before those that have waited for less than a second."""
 
 _Result = TypeVar("_Result")
-_computing = futures.ThreadPoolExecutor(4, "computing")
 _TURN_SECONDS = 2.0
 
 
@@ -25,14 +24,30 @@ def rest(monitors: int) -> float:
     return min(0.01 * (monitors - 1), 1.0)
 
 
-def computed(work: Callable[[], _Result]) -> _Result:
-    """Do heavy work on one of a few threads, since each thread that does any keeps tens of megabytes for the next time.
+class _Computing:
+    """Does heavy work on one of a few threads, since each piece that is under way takes tens of megabytes.
 
-    If slow monitors hold them all for too long, it is done on this thread after all.
+    If slow monitors hold them all, so that no piece ends for too long, it is done on the caller's thread after all.
     """
-    future = _computing.submit(work)
-    futures.wait([future], _TURN_SECONDS)
-    return work() if future.cancel() else future.result()
+
+    def __init__(self, threads: int) -> None:
+        self._pool, self._ended = futures.ThreadPoolExecutor(threads, "computing"), 0
+
+    def __call__(self, work: Callable[[], _Result]) -> _Result:
+        future, ended = self._pool.submit(self._counted, work), -1
+        while ended != self._ended and not future.done():
+            ended = self._ended
+            futures.wait([future], _TURN_SECONDS)
+        return work() if future.cancel() else future.result()
+
+    def _counted(self, work: Callable[[], _Result]) -> _Result:
+        try:
+            return work()
+        finally:
+            self._ended += 1
+
+
+computed = _Computing(4)
 
 
 @dataclass(eq=False)

@@ -1,7 +1,11 @@
 """The topics and consumer groups of one monitor."""
 
-MOST_WITH_OWN_GROUPS = 4
-"""Up to so many monitors in a process each join their own groups, so other processes may run any of them."""
+_MOST_WITH_OWN_GROUPS = 4
+
+
+def have_own_groups(monitors: int) -> bool:
+    """A few monitors in a process each join their own groups, so other processes may run any of them."""
+    return monitors <= _MOST_WITH_OWN_GROUPS
 
 
 class Names:

@@ -12,7 +12,7 @@ from .client import clients, own_topics
 from .client.clients import Unavailable
 from .client.cluster import Cluster
 from .client.history import History
-from .names import MOST_WITH_OWN_GROUPS, Names
+from .names import Names, have_own_groups
 from .scorer.decoding import Decoder, Extracted, RegistryUnavailable
 from .scorer.scoring import fit_for_log
 
@@ -86,7 +86,7 @@ class Preflight:
             raise InputError(f"{monitor}: {fit_for_log(extracted.advice, self._settings.monitors[monitor])}")
 
     def _has_run(self, monitor: str) -> bool:
-        if len(self.names) > MOST_WITH_OWN_GROUPS:  # they commit no offsets
+        if not have_own_groups(len(self.names)):  # they commit no offsets
             progress = self.names[monitor].progress, 0
             return not self.output.missing(progress[:1]) and self.output.ends([progress]).get(progress) != 0
         reader = clients.reader(self._settings.kafka, self.names[monitor].scorers)

@@ -15,7 +15,8 @@ from ..wire import Partition
 from . import clients
 from .clients import TIMEOUT, patiently
 from .cluster import Cluster
-from .reading import Batches, size_of
+from .reading import Batches
+from .runs import size_of
 
 MAX_HELD_BYTES = 256 << 20
 _RUNS = 500
@@ -44,9 +45,9 @@ class History:
         with self._reader() as reader:
             for number, message in enumerate(_read(reader, self._tails(reader, each or count))):
                 heapq.heappush(latest, (message.timestamp()[1], message.offset() or 0, number, message))
-                held += size_of(message)
+                held += size_of([message])
                 while len(latest) > count or (held > max_bytes and len(latest) > 1):
-                    held -= size_of(heapq.heappop(latest)[-1])
+                    held -= size_of([heapq.heappop(latest)[-1]])
         return [entry[-1] for entry in sorted(latest)]
 
     def stream_last(self, count: int) -> Iterator[Message]:

@@ -7,6 +7,7 @@ from typing import Protocol
 from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
 from .clients import TIMEOUT
+from .runs import Run, runs_in, size_of
 
 BATCH_RECORDS = 2_000
 BATCH_BYTES = 8 << 20
@@ -30,10 +31,10 @@ class Reader(Protocol):
 
 
 class Batches:
-    """Cuts what a consumer has fetched into batches of at most `BATCH_RECORDS`, and about `BATCH_BYTES`."""
+    """Cuts what a consumer has fetched into batches of at most so many `records`, and about `BATCH_BYTES`."""
 
-    def __init__(self, consumer: Reader) -> None:
-        self._consumer = consumer
+    def __init__(self, consumer: Reader, records: int | None = None) -> None:
+        self._consumer, self._records = consumer, records or BATCH_RECORDS
         self._step = 1
         self.drained = True
         """Whether the last batch took all that had been fetched."""
@@ -43,20 +44,19 @@ class Batches:
         deadline = time.monotonic() + seconds
         batch: list[Message] = []
         size, self.drained = 0, False
-        while len(batch) < BATCH_RECORDS and size < BATCH_BYTES and not self.drained:
-            wanted = min(self._step, BATCH_RECORDS - len(batch))
+        while len(batch) < self._records and size < BATCH_BYTES and not self.drained:
+            wanted = min(self._step, self._records - len(batch))
             messages = self._consumer.consume(wanted, max(deadline - time.monotonic(), 0))
             self.drained = len(messages) < wanted
-            if taken := sum(map(size_of, messages)):
+            if taken := size_of(messages):
                 # A consumer counts only records, so the next step is as many of this size as would fill a batch.
                 self._step = min(max(BATCH_BYTES * len(messages) // taken, 1), _STEP_RECORDS)
             batch += messages
             size += taken
         return batch
 
-
-def size_of(message: Message) -> int:
-    return len(message) + len(message.key() or b"")
+    def take_runs(self, seconds: float) -> list[Run]:
+        return runs_in(self.take(seconds))
 
 
 def newest_first(consumer: Reader, topic: str) -> Iterator[Message]:

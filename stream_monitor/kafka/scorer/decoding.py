@@ -25,16 +25,18 @@ __all__ = ["REASONS", "SKIP_REASONS", "Decoder", "Extracted", "RegistryUnavailab
 REASONS = (*REJECT_REASONS, Bad.TOMBSTONE.value, Bad.SCHEMA_FRAMED.value, Bad.UNKNOWN_SCHEMA.value, BAD_PROBABILITIES)
 SKIP_REASONS = ("filtered", "sampled_out", "without_text")
 
+_Parser = Callable[[bytes, Message], Any]
 _MOSTLY = 0.75
 _STRUCTURED = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{|\[\s*[{\["])')
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 class Decoder:
-    def __init__(self, source: Source, registry: Client) -> None:
-        self._source = source
+    def __init__(self, source: Source, registry: Client, *, stamps: bool = True) -> None:
+        """With `stamps`, a text whose value holds no time gets its record's timestamp."""
+        self._source, self._stamps = source, stamps
         self._extractors: dict[Sequence[str] | None, Extractor] = {}
-        self._beside = [path for path in source.paths(()) if path == KEY or path.startswith(HEADER)]
+        self._beside = list(filter(is_beside, source.paths(())))
         self._objects = RecentShare()
         self._parse = {"json": _parse_json, "text": _parse_text, OTLP: _parse_otlp}.get(source.format)
         self._registry = None if self._parse or source.format == "auto" else _registry_parser(source, registry)
@@ -47,27 +49,37 @@ class Decoder:
         if parts not in self._extractors:
             self._extractors[parts] = Extractor(self._source, self._source.format, parts)
         extractor = self._extractors[parts]
-        beside = {path: [_beside_value(message, path) for message in messages] for path in self._beside}
-        extracted = extractor.extract(self._values(messages), beside=beside)
+        beside = {path: [beside_value(message, path) for message in messages] for path in self._beside}
+        extracted = extractor.extract(self._values(messages, self._parse), beside=beside)
         records = extracted.records
-        kept = [messages[index] for index in records.positions.tolist()]
-        if not extractor.has_times:
-            stamps = [message.timestamp()[1] for message in kept]
+        kept = records.positions.tolist()
+        if self._stamps and not extractor.has_times:
+            stamps = [messages[index].timestamp()[1] for index in kept]
             records = replace(records, times=[stamp / 1_000 if stamp > 0 else None for stamp in stamps])
         if self._source.conversation_key:
-            records = replace(records, conversations=[message.key() for message in kept])
+            records = replace(records, conversations=[messages[index].key() for index in kept])
         return replace(extracted, records=records, advice=extracted.advice or self._advice(messages, records))
 
-    def _values(self, messages: Sequence[Message]) -> list[Any]:
-        contents = [message.value() for message in messages]
+    def objects(self, messages: Sequence[Message]) -> list[dict[str, Any] | None]:
+        """Return the values that are objects, whatever was read before them. Raises `RegistryUnavailable`."""
+        return [
+            value if type(value) is dict else None for value in self._values(messages, self._parse or _parse_either)
+        ]
+
+    def skip_objects(self, count: int) -> None:
+        """Note that so many records, which are not to be read, were objects."""
+        self._objects.add(count, count)
+
+    def _values(self, messages: Sequence[Message], parse: _Parser | None) -> list[Any]:
+        contents = list(map(Message.value, messages))
         if self._registry:
             parsed = iter(self._registry.parse([message for message in messages if len(message)]))
             return [next(parsed) if content else _without_value(content) for content in contents]
-        parse = self._parse or self._choose(contents)
+        parse = parse or self._choose(contents)
         pairs = zip(contents, messages, strict=True)
         return [parse(content, message) if content else _without_value(content) for content, message in pairs]
 
-    def _choose(self, contents: list[bytes | None]) -> Callable[[bytes, Message], Any]:
+    def _choose(self, contents: list[bytes | None]) -> _Parser:
         """Among JSON objects, a value that is not JSON is damage. Elsewhere it is the text."""
         starts = [content[0] for content in contents if content]
         self._objects.add(starts.count(ord("{")), len(starts))
@@ -96,7 +108,12 @@ def _registry_parser(source: Source, registry: Client) -> "RegistryParser":
     return RegistryParser(source.format, registry, source.topics)
 
 
-def _beside_value(message: Message, path: str) -> str | None:
+def is_beside(path: str) -> bool:
+    """Whether a path leads to a record's key or one of its headers."""
+    return path == KEY or path.startswith(HEADER)
+
+
+def beside_value(message: Message, path: str) -> str | None:
     found = message.key() if path == KEY else header(message, path.removeprefix(HEADER))
     return None if found is None else found.decode(errors="backslashreplace")
 

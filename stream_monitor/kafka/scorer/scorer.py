@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from ...settings import Settings
 from ...status import Status, log
@@ -11,7 +11,7 @@ from .. import agreement
 from ..baseline_file import BaselineFile
 from ..client import clients
 from ..client.membership import Group
-from ..client.reading import Batches
+from ..client.runs import Run
 from ..connections import Connections
 from ..crew import BUSY, Steps, rest
 from ..names import Names
@@ -60,8 +60,7 @@ class Scorer:
         self._scoring = Scoring(names, status.watch, settings.schema_registry)
         self._publisher = connections.publisher(self.pulse)
         self._connections = connections
-        self._reader = connections.source_reader(names)
-        self._batches = Batches(self._reader)
+        self._reader, self._batches = connections.source_reader(names)
         self._feed = connections.output_reader(names)
         self._watcher = Follower(names, self._feed)
         self._group: Group | None = None
@@ -143,7 +142,7 @@ class Scorer:
         self._status.baseline_mismatch = baseline.id != progress.baseline
         self._pace(progress, allowed=not self._status.baseline_mismatch)
         polled, out_of_range = self._poll()
-        has_records = any(run for _, run in polled.runs)
+        has_records = any(own for _, own in polled.runs)
         if self._cursors and (polled.runs or self._heartbeat_due(polled, progress)):
             try:
                 outgoing, tally = self._scoring.score(polled, baseline, progress.epoch, list(self._topics.values()))
@@ -233,33 +232,33 @@ class Scorer:
 
     def _poll(self) -> tuple[Polled, list[Partition]]:
         """Return what has arrived, and the partitions whose cursors lie outside them."""
-        runs: dict[object, list[Message]] = {partition: [] for partition in self._cursors}
+        runs: dict[Partition, list[Run]] = {partition: [] for partition in self._cursors}
         ends: dict[Partition, int] = {}
         out_of_range = []
-        for message in self._batches.take(BATCH_SECONDS):
-            if (error := message.error()) is None:
-                runs[message.topic(), message.partition()].append(message)
+        for run in self._batches.take_runs(BATCH_SECONDS):
+            if (error := run.error) is None:
+                runs[run.partition].append(run)
             elif error.code() == KafkaError._PARTITION_EOF:
-                ends[clients.partition_of(message)] = message.offset() or 0
+                ends[run.partition] = run.first
             elif error.code() == KafkaError._AUTO_OFFSET_RESET:
-                out_of_range.append(clients.partition_of(message))
+                out_of_range.append(run.partition)
             else:
-                clients.raise_if_lasting(error, f"topic {message.topic()}")
+                clients.raise_if_lasting(error, f"topic {run.partition[0]}")
                 log.warning("%s: %s", self.pulse.name, error.str())
         news, quiet = [], []
         for partition, cursor in self._cursors.items():
-            run, end = runs[partition], ends.get(partition, -1)
-            following = (run[-1].offset() or 0) + 1 if run else cursor.offset
-            if run or partition in ends:
+            own, end = runs[partition], ends.get(partition, -1)
+            following = own[-1].next if own else cursor.offset
+            if own or partition in ends:
                 cursor.at_end = end >= following
             if cursor.at_end and self._batches.drained:  # behind a full batch, more of it may be queued
                 quiet.append(partition)
             # The end can lie past the last message, after transaction markers and aborted records.
             following = max(following, end)
             if following > cursor.offset or not cursor.reported:
-                caught_up = bool(run) and self._fetched_end(partition) - following <= NEARLY_CAUGHT_UP
+                caught_up = bool(own) and self._fetched_end(partition) - following <= NEARLY_CAUGHT_UP
                 span = OffsetRange(*partition, cursor.offset, following, caught_up=caught_up, restart=cursor.restart)
-                news.append((span, run))
+                news.append((span, own))
         return Polled(news, quiet_now(quiet)), out_of_range
 
     def _fetched_end(self, partition: Partition) -> int:

@@ -4,12 +4,11 @@ import dataclasses
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress
-from typing import NamedTuple
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-from confluent_kafka import Message
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -19,10 +18,12 @@ from ...settings import Client, Watch
 from ...status import Tally, log
 from .. import agreement, wire
 from ..client.publisher import Outgoing
+from ..client.runs import Run
 from ..crew import computed
 from ..names import Names
 from ..wire import OffsetRange, Partition, Quiet, ScoredBatch, Topic
 from .decoding import Decoder, Extracted
+from .screen import Screen
 from .segment_labels import SegmentLabels
 
 IN_FLIGHT_MS = 500
@@ -35,8 +36,8 @@ ADVICE_SECONDS = 60
 
 
 class Polled(NamedTuple):
-    runs: list[tuple[OffsetRange, list[Message]]]
-    """Ranges of offsets, each with its messages in order."""
+    runs: list[tuple[OffsetRange, list[Run]]]
+    """Ranges of offsets, each with its records in order."""
     quiet: Quiet
 
 
@@ -49,7 +50,8 @@ class Scoring:
     def __init__(self, names: Names, watch: Watch, registry: Client) -> None:
         self._names = names
         self._watch = watch
-        self._decoder = Decoder(watch, registry)
+        self._decoder = Decoder(watch, registry, stamps=False)  # the watcher times the rows as it merges them
+        self._screen = Screen(watch, self._decoder)
         self._masking = watch.detection().masking
         self._fingerprint = agreement.fingerprint(agreement.digests(watch))
         self._segments = SegmentLabels(watch)
@@ -60,27 +62,31 @@ class Scoring:
     ) -> tuple[list[Outgoing], Tally]:
         """Return what to publish, and what became of the messages. Raises `RegistryUnavailable`."""
         now = time.time_ns() // 1_000_000
-        ranges = [replace(span, records=len(run)) for span, run in polled.runs]
-        messages = [message for _, run in polled.runs for message in run]
-        offsets = np.array([message.offset() for message in messages], "<i8")
+        ranges = [replace(span, records=sum(map(len, own))) for span, own in polled.runs]
+        runs = [run for _, own in polled.runs for run in own]
+        offsets = _joined([run.offsets for run in runs], "<i8")
         # No record is from the future, and one that claims to be would wait for that time in the merge.
-        timestamps = np.array([message.timestamp()[1] for message in messages], "<i8").clip(0, now)
+        timestamps = _joined([run.timestamps for run in runs], "<i8").clip(0, now)
         batch = ScoredBatch(baseline.id, epoch, now, self._watch.sampling_rate, topics, ranges, polled.quiet)
         batch.offsets, batch.timestamps = offsets.tobytes(), timestamps.tobytes()
         batch.settings = self._fingerprint if epoch is None else None
 
-        chosen = _sampled(offsets, self._watch.sampling_rate)
+        sampled = _sampled(offsets, self._watch.sampling_rate)
+        chosen = sampled & _joined(list(map(self._screen, runs)), "?")
+        screened_out = int(np.count_nonzero(sampled & ~chosen))
+        self._decoder.skip_objects(screened_out)
         range_of = np.repeat(np.arange(len(ranges)), [span.records for span in ranges])[chosen]
         offsets = offsets[chosen]
-        extracted = self._decoder.read(list(compress(messages, chosen)), baseline.parts)
+        messages = chain.from_iterable(run.messages for run in runs)
+        extracted = self._decoder.read(list(compress(messages, chosen.tobytes())), baseline.parts)
         records = extracted.records
         self._advise(extracted)
         tally = Tally(
             scored=len(records),
             rejected=Counter(records.rejected.values()),
             skipped=Counter(
-                filtered=extracted.filtered,
-                sampled_out=len(messages) - len(offsets),
+                filtered=screened_out + extracted.filtered,
+                sampled_out=int(np.count_nonzero(~sampled)),
                 without_text=extracted.without_text,
             ),
         )
@@ -91,8 +97,6 @@ class Scoring:
         if not (records or records.gaps):
             return [*outgoing, self._scored(wire.encode(batch))], tally
 
-        # Unless the values hold times, the watcher times the rows as it merges them.
-        records = dataclasses.replace(records, times=records.times if self._watch.has_own_times else None)
         scores, rows = computed(lambda: baseline.observe(records, masking=self._masking, with_gaps=True))
         row_counts = np.bincount(range_of[rows.position], minlength=len(ranges)).tolist()
         for span, count in zip(ranges, row_counts, strict=True):
@@ -156,8 +160,14 @@ def pointer(names: Names, topic: str, span: OffsetRange, offset: int, **fields: 
     return Outgoing(topic, f"{span.topic}/{span.partition}", msgspec.json.encode(value))
 
 
+def _joined(columns: list[NDArray[Any]], kind: str) -> NDArray[Any]:
+    return np.concatenate([np.zeros(0, kind), *columns], dtype=kind)
+
+
 def _sampled(offsets: NDArray[np.int64], rate: float) -> NDArray[np.bool_]:
     """Choose by a hash of the offset, so that a replay chooses the same records."""
+    if rate == 1:
+        return np.ones(len(offsets), bool)
     mixed = offsets.astype(np.uint64)
     for _ in range(2):
         mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)

@@ -5,17 +5,14 @@ caught up with them, or they with it.
 """
 
 import threading
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from itertools import groupby
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
-from ..client.clients import partition_of
 from ..client.cluster import Cluster
-from ..client.reading import Batches, size_of
+from ..client.reading import Batches
+from ..client.runs import Run
 from ..wire import Partition
 from .pump import Pump
 from .tap import FED, FULL, HUNGRY, Tap
@@ -23,7 +20,7 @@ from .tap import FED, FULL, HUNGRY, Tap
 MOST_CONSUMERS = 3
 """For the monitors that lead in a partition, the next behind them, and the last, who pick up all that they pass."""
 _POLL_SECONDS = 0.02
-_MESSAGE_BYTES = 300  # that a message takes besides its key and its value
+_FOR_ALL_QUEUES = 24 << 20  # bytes; with many taps, each is fed when it has its share
 
 
 @dataclass
@@ -74,9 +71,10 @@ class SharedReader(Pump):
             if not self.is_placed or any(lane.places for lane in self._lanes[1:]):
                 self._place()
         for number, lane in enumerate(self._lanes):
-            if messages := lane.batches.take(0 if number else _POLL_SECONDS):
-                with self.lock:
-                    self._hand_out(lane, messages)
+            runs = lane.batches.take_runs(0 if number else _POLL_SECONDS)
+            with self.lock:
+                for run in runs:
+                    (self._hand_out_records if run.error is None else self._hand_out_news)(lane, run)
 
     def _finish(self) -> None:
         for lane in self._lanes:
@@ -98,7 +96,7 @@ class SharedReader(Pump):
         needed = sorted(
             offset
             for offset, taps in taps_at.items()
-            if min(tap.load_for(partition) for tap in taps) < (FED if offset in being_read else HUNGRY)
+            if min(tap.load_for(partition) for tap in taps) < (self._fed(taps) if offset in being_read else HUNGRY)
         )
         last, leading = needed[:1], needed[::-1][: MOST_CONSUMERS - 1]
         chosen = {*last, *leading}
@@ -111,47 +109,38 @@ class SharedReader(Pump):
         for offset in sorted(chosen, reverse=True):
             self._lane_without(partition).read(partition, _Place(offset, taps_at[offset]))
 
+    def _fed(self, taps: Collection[Tap]) -> int:
+        """Taps at one place hold the same runs, so they can pool their shares."""
+        return min(HUNGRY + _FOR_ALL_QUEUES * len(taps) // max(len(self.taps), 1), FED)
+
     def _lane_without(self, partition: Partition) -> _Lane:
         if all(partition in lane.places for lane in self._lanes):
             self._lanes.append(_Lane(self._connect()))
         return next(lane for lane in self._lanes if partition not in lane.places)
 
-    def _hand_out(self, lane: _Lane, messages: list[Message]) -> None:
-        by_partition = defaultdict(list)
-        for message in messages:
-            by_partition[partition_of(message)].append(message)
-        for partition, own in by_partition.items():
-            for are_records, run in groupby(own, lambda message: message.error() is None):
-                if are_records:
-                    self._hand_out_records(lane, partition, list(run))
-                else:
-                    for message in run:
-                        self._hand_out_news(lane.places.get(partition), message)
-
-    def _hand_out_records(self, lane: _Lane, partition: Partition, run: list[Message]) -> None:
-        place, following = lane.places[partition], _offset_of(run[-1]) + 1
+    def _hand_out_records(self, lane: _Lane, run: Run) -> None:
+        partition, place = run.partition, lane.places[run.partition]
         self.fetched_marks[partition] = lane.consumer.get_watermark_offsets(TopicPartition(*partition), cached=True)
-        each = sum(map(size_of, run)) // len(run) + _MESSAGE_BYTES
         start = place.offset
-        for tap, wanted in self._advance(partition, place, following, is_end=False).items():
+        moved = self._advance(partition, place, run.next, is_end=False)
+        run.is_shared = len(moved) > 1
+        for tap, wanted in moved.items():
             # A consumer that was out of range may have gone back, and then its taps go with it.
-            own = run if wanted == start else run[bisect_left(run, wanted, key=_offset_of) :]
-            tap.put(own, each * len(own))
+            tap.put(run if wanted == start else run.since(wanted))
 
-    def _hand_out_news(self, place: _Place | None, message: Message) -> None:
+    def _hand_out_news(self, lane: _Lane, news: Run) -> None:
         """The end of a partition, which lies past any transaction markers, or an error."""
-        error, topic = message.error(), message.topic()
+        error, topic = news.error, news.partition[0]
         assert error is not None
         if error.fatal() or error.code() == KafkaError._FATAL:
             raise KafkaException(error)
-        if place is None:
+        if (place := lane.places.get(news.partition)) is None:
             taps = [tap for tap in self.taps if tap.load < FULL and any(topic in (own, None) for own, _ in tap.wanted)]
         else:
             is_end = error.code() == KafkaError._PARTITION_EOF
-            offset = _offset_of(message) if is_end else place.offset
-            taps = list(self._advance(partition_of(message), place, offset, is_end=is_end))
+            taps = list(self._advance(news.partition, place, news.first if is_end else place.offset, is_end=is_end))
         for tap in taps:
-            tap.put([message], _MESSAGE_BYTES)
+            tap.put(news)
 
     def _advance(self, partition: Partition, place: _Place, offset: int, *, is_end: bool) -> dict[Tap, int]:
         """Move a place to `offset`, and the taps on its way that have room. Return those, with where they were."""
@@ -163,10 +152,7 @@ class SharedReader(Pump):
             if wanted == place.offset or place.offset < wanted < offset:
                 moved[tap], tap.wanted[partition] = wanted, offset
                 (tap.at_end.add if is_end else tap.at_end.discard)(partition)
-        self.is_placed &= moved.keys() == place.taps and any(tap.load_for(partition) < FED for tap in moved)
+        fed = self._fed(moved)
+        self.is_placed &= moved.keys() == place.taps and any(tap.load_for(partition) < fed for tap in moved)
         place.offset, place.taps = offset, set(moved)
         return moved
-
-
-def _offset_of(message: Message) -> int:
-    return message.offset() or 0

@@ -1,17 +1,19 @@
 """What one scorer or watcher sees of a shared reader: a consumer with its own positions and its own queue."""
 
 import threading
+from collections import deque
 from typing import TYPE_CHECKING
 
 from confluent_kafka import Message, TopicPartition
 
-from ..client.clients import partition_of
+from ..client.reading import BATCH_BYTES
+from ..client.runs import Run
 from ..wire import Partition
 
 if TYPE_CHECKING:
     from .reader import SharedReader
 
-HUNGRY, FED, FULL = 1 << 20, 4 << 20, 8 << 20
+HUNGRY, FED, FULL = 1 << 19, 4 << 20, 8 << 20
 """Bytes in a queue. A partition is read from when one tap is hungry until all are fed. A full one drops behind."""
 
 
@@ -20,7 +22,7 @@ class Tap:
 
     def __init__(self, shared: "SharedReader") -> None:
         self._shared = shared
-        self._queue: list[Message] = []
+        self._queue: deque[Run] = deque()
         self._arrived = threading.Condition(shared.lock)
         self.wanted: dict[Partition, int] = {}
         """The offset that the queue needs next."""
@@ -28,24 +30,43 @@ class Tap:
         """Those of which it last heard the end. Its user takes them to be quiet, so they must go on being read."""
         self.load = 0
         """About how many bytes the queue holds."""
+        self.drained = True
         with shared.lock:
             shared.taps.append(self)
 
     def load_for(self, partition: Partition) -> int:
         return 0 if partition in self.at_end else self.load
 
-    def put(self, messages: list[Message], size: int) -> None:
-        self._queue += messages
-        self.load += size
+    def put(self, run: Run) -> None:
+        self._queue.append(run)
+        self.load += run.size
         self._arrived.notify()
+
+    def take_runs(self, seconds: float) -> list[Run]:
+        """Return whole runs, so that what one monitor finds out about them serves the others."""
+        self._shared.check()
+        with self._arrived:
+            self._arrived.wait_for(lambda: self.load >= HUNGRY, seconds)
+            self.drained = self.load < HUNGRY
+            runs, size = [], 0
+            while self._queue and size < BATCH_BYTES:
+                runs.append(self._queue.popleft())
+                size += runs[-1].size
+            self._lighten(size)
+        return runs
 
     def consume(self, count: int, timeout: float) -> list[Message]:
         self._shared.check()
+        queue, taken = self._queue, list[Message]()
         with self._arrived:
-            self._arrived.wait_for(lambda: len(self._queue) >= count or self.load >= HUNGRY, timeout)
-            taken = self._queue[:count]
-            del self._queue[:count]
-            self._lighten(len(taken))
+            self._arrived.wait_for(lambda: self.load >= HUNGRY or sum(map(len, queue)) >= count, timeout)
+            while queue and (room := count - len(taken)):
+                run = queue.popleft()
+                taken += run.messages[:room]
+                if len(run) > room:
+                    queue.appendleft(Run(run.messages[room:]))
+                    self.load += queue[0].size
+                self._lighten(run.size)
         return taken
 
     def poll(self, timeout: float) -> Message | None:
@@ -70,8 +91,10 @@ class Tap:
                 del self.wanted[partition]
                 self.at_end.discard(partition)
                 self._shared.forget(self, partition)
-            before, self._queue = len(self._queue), [one for one in self._queue if partition_of(one) not in dropped]
-            self._lighten(before - len(self._queue))
+            kept = [run for run in self._queue if run.partition not in dropped]
+            self._queue.clear()
+            self._queue += kept
+            self._lighten(self.load - sum(run.size for run in kept))
 
     def get_watermark_offsets(
         self, partition: TopicPartition, timeout: float = -1, cached: bool = False
@@ -85,8 +108,7 @@ class Tap:
         with self._arrived:
             self._shared.taps.remove(self)
 
-    def _lighten(self, removed: int) -> None:
-        left = len(self._queue)
-        before, self.load = self.load, self.load * left // max(left + removed, 1)
+    def _lighten(self, size: int) -> None:
+        before, self.load = self.load, self.load - size
         if self.load < HUNGRY <= before:
             self._shared.is_placed = False

@@ -1,5 +1,8 @@
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+from stream_monitor.kafka import crew as crews
 from stream_monitor.kafka.crew import BUSY, Crew
 from stream_monitor.settings import Watch
 from stream_monitor.status import Pulse, Status
@@ -38,4 +41,25 @@ def test_only_the_job_that_holds_the_thread_is_stuck():
     for role in ("scorer", "watcher"):
         crew.start(iter(lambda: release.wait(60), True), status.pulse(role))
     assert until(status.unhealthy) == ["m scorer is stuck"]
+    release.set()
+
+
+def test_heavy_work_waits_its_turn_while_other_work_ends(monkeypatch):
+    monkeypatch.setattr(crews, "_TURN_SECONDS", 0.5)
+    computed = crews._Computing(1)
+
+    def work():
+        time.sleep(0.02)
+        return threading.current_thread()
+
+    with ThreadPoolExecutor(50) as callers:
+        assert len(set(callers.map(computed, [work] * 50))) == 1
+
+
+def test_heavy_work_does_not_wait_for_work_that_never_ends(monkeypatch):
+    monkeypatch.setattr(crews, "_TURN_SECONDS", 0.05)
+    computed, began, release = crews._Computing(1), threading.Event(), threading.Event()
+    computed._pool.submit(lambda: began.set() or release.wait(60))
+    began.wait(60)
+    assert computed(threading.current_thread) is threading.current_thread()
     release.set()

@@ -5,6 +5,7 @@ import json
 from confluent_kafka import Message
 from prometheus_client import generate_latest
 
+from stream_monitor.kafka.client.runs import Run
 from stream_monitor.kafka.names import Names
 from stream_monitor.kafka.scorer import segment_labels
 from stream_monitor.kafka.scorer.scoring import Polled, Scoring
@@ -24,7 +25,7 @@ def test_texts_and_flags_by_segment_reach_the_metrics(shop, corpus):
         json.dumps({"text": text, "tenant": tenant}).encode() for text, tenant in zip(texts, tenants, strict=True)
     ]
     messages = [Message(offset=offset, value=value) for offset, value in enumerate(values)]
-    polled = Polled([(OffsetRange("t", 0, 0, 51), messages)], Quiet())
+    polled = Polled([(OffsetRange("t", 0, 0, 51), [Run(messages)])], Quiet())
     status = Status("m", WATCH)
     status.count(Scoring(Names("p", "m"), WATCH, {}).score(polled, shop, 1, [])[1])
     page = generate_latest(_Monitors([status])).decode()

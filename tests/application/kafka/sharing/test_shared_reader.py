@@ -26,9 +26,9 @@ def shared(embedded, monkeypatch):
     monkeypatch.setattr("stream_monitor.kafka.client.reading.BATCH_RECORDS", 100)
     hand_out = SharedReader._hand_out_records
 
-    def counting(self, lane, partition, run):
+    def counting(self, lane, run):
         self.fetched += len(run)
-        hand_out(self, lane, partition, run)
+        hand_out(self, lane, run)
 
     monkeypatch.setattr(SharedReader, "_hand_out_records", counting)
     embedded.create()
@@ -114,7 +114,7 @@ def test_a_full_tap_still_hears_that_a_quiet_partition_is_no_longer(embedded, sh
     one = opened(shared, embedded.topic, partitions=2)
     until(lambda: len(one.at_end) == 2)
     with shared.lock:
-        one.put([], tap.FULL)
+        one.load += tap.FULL
     embedded.send([b"x"], partition=1)
     until(lambda: one.wanted[embedded.topic, 1] == 1)
     assert [message.value() for message in one.consume(100, 0) if not message.error()] == [b"x"]

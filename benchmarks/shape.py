@@ -8,7 +8,6 @@ import base64
 import json
 import random
 import re
-from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import product
@@ -152,8 +151,8 @@ def chance() -> None:
             rng = np.random.default_rng(seed)
             state = ShapeTracker.start(scored[:0], learn(rng.choice(scored.shape, 1_000), in_order=False), 0)
             tracker = ShapeTracker(state, MonitorSettings(), "", baseline.describer.vocabulary)
-            steps = tracker.advance(scored[rng.integers(len(scored), size=CHANCE_TEXTS)])
-            incidents += [event for _, events in steps for event in events if event.type.endswith("started")]
+            events = tracker.advance(scored[rng.integers(len(scored), size=CHANCE_TEXTS)]).events
+            incidents += [event for _, event in events if event.type.endswith("started")]
         rows.append(
             [name, f"{CHANCE_RUNS * CHANCE_TEXTS:,}", len(incidents), sorted({one.measure for one in incidents})]
         )
@@ -187,7 +186,7 @@ def _track(baseline: Baseline, rows: Observations) -> None:
     state = ShapeTracker.start(rows[:0], learn(rows.shape[:REFERENCE], in_order=False), 0)
     tracker = ShapeTracker(state, MonitorSettings(), "", baseline.describer.vocabulary)
     for start in range(0, len(rows), 8_000):
-        deque(tracker.advance(rows[start : start + 8_000]), 0)
+        tracker.advance(rows[start : start + 8_000])
 
 
 def cost() -> None:

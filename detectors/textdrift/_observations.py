@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ._shape.traits import EMPTY
 from ._storage.packing import pack, unpack
+from ._text.masking import Masking
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class Observations:
 
     def masked(self, masking: Callable[[str], str]) -> Self:
         """Mask the texts again, since they may have been scored under other settings."""
-        return replace(self, text=np.array([text and masking(text) for text in self.text], object))
+        texts = self.text.tolist()
+        masked = masking.each(texts) if isinstance(masking, Masking) else [text and masking(text) for text in texts]
+        return replace(self, text=np.fromiter(masked, object, len(texts)))
 
     def slimmed(self) -> Self:
         """Drop what the drift side can do without: the terms, and the text of the rows that are not `carried`."""

@@ -1,5 +1,6 @@
 """Follow the texts of one part, for both questions: has traffic drifted, and is something happening?"""
 
+from collections import deque
 from copy import deepcopy
 
 import numpy as np
@@ -16,7 +17,7 @@ from ._observations import Observations
 from ._outputs import DriftEvent, SampleSet, Summary
 from ._settings import MonitorSettings
 from ._shape import reports
-from ._shape.tracker import Explanation, ShapeTracker
+from ._shape.tracker import ShapeTracker
 from ._storage.drift import DriftState
 from ._storage.incidents import History
 from ._storage.shape import Usual
@@ -58,47 +59,44 @@ class PartMonitor:
     def advance(self, new: Observations, periodic: bool) -> list[tuple[int, Output]]:
         """Return what these rows give rise to, in order, each with the index of the row that did."""
         places, seen_before = np.flatnonzero(new.usable), self.seen
-        rows = Observations.concatenate([self._pending, new if len(places) == len(new) else new[places]])
-        waiting, whole = len(self._pending), len(rows) // BLOCK * BLOCK
-        self._pending = rows[np.arange(whole, len(rows))]
-        if whole:
-            self._incidents.add(rows[:whole])
-        raised: list[tuple[int, Output]] = []
-        shaped = followed = 0
+        blocks = self._whole_blocks(new if len(places) == len(new) else new[places])
+        self._incidents.add(blocks)
 
         def place_of(output: Output) -> int:
             return int(places[max(output.seen - seen_before - 1, 0)])
 
-        def follow_surges(end: int, explanation: Explanation | None) -> None:
-            nonlocal followed
-            until = (waiting + int(places.searchsorted(end))) // BLOCK * BLOCK
-            if until > followed:
-                events = self._incidents.catch_up(seen_before - waiting + until, explanation)
-                raised.extend((place_of(event), event) for event in events)
-                followed = until
+        verdicts = self.drift.advance(blocks.slimmed(), periodic) if blocks else []
+        summaries = {index: one for index, one in enumerate(verdicts) if isinstance(one, Summary)}
+        shape = self._shape.advance(new, [place_of(summary) + 1 for summary in summaries.values()])
+        # A surge is judged by the shape incidents that were open then.
+        (_, explanation), *later = shape.explanations
+        changes = deque((seen_before + int(places.searchsorted(taken - 1)), one) for taken, one in later)
+        surges: list[IncidentEvent] = []
 
-        def follow(end: int) -> None:
-            """Bring both trackers up to `new[:end]`. A surge is judged by the shape incidents that were open then."""
-            nonlocal shaped
-            explanation = self._shape.explanation
-            for taken, events in self._shape.advance(new[shaped:end]):
-                if self._shape.explanation != explanation:
-                    follow_surges(shaped + taken - 1, explanation)
-                    explanation = self._shape.explanation
-                shape_events.extend((shaped + taken - 1, event) for event in events)
-            follow_surges(end, explanation)
-            shaped = end
+        def follow_surges(seen: int) -> None:
+            nonlocal explanation
+            while changes and changes[0][0] < seen:
+                until, following = changes.popleft()
+                surges.extend(self._incidents.catch_up(until // BLOCK * BLOCK, explanation))
+                explanation = following
+            surges.extend(self._incidents.catch_up(seen // BLOCK * BLOCK, explanation))
 
-        shape_events: list[tuple[int, Output]] = []
-        verdicts: list[tuple[int, Output]] = []
-        for output in self.drift.advance(rows[:whole].slimmed(), periodic) if whole else ():
-            if isinstance(output, Summary):  # a verdict also says how large the open incidents are at its text
-                follow(place_of(output) + 1)
-                levels = *self._incidents.levels(), *self._shape.levels()
-                output = self.drift_state.summary = replace(output, incidents=levels, shape=self._shape.shares())
-            verdicts.append((place_of(output), output))
-        follow(len(new))
-        return sorted([*verdicts, *shape_events, *raised], key=_rank)
+        for (index, summary), gauge in zip(summaries.items(), shape.gauges, strict=True):
+            follow_surges(summary.seen)  # a verdict also says how large the open incidents are
+            levels = *self._incidents.levels(), *gauge.levels
+            verdicts[index] = self.drift_state.summary = replace(summary, incidents=levels, shape=gauge.shares)
+        follow_surges(self.seen)
+        raised: list[tuple[int, Output]] = [(place_of(output), output) for output in verdicts]
+        raised += ((taken - 1, event) for taken, event in shape.events)
+        raised += ((place_of(event), event) for event in surges)
+        return sorted(raised, key=_rank)
+
+    def _whole_blocks(self, usable: Observations) -> Observations:
+        """The rows that were pending and these, less those that do not fill a block yet."""
+        rows = Observations.concatenate([self._pending, usable]) if self._pending else usable
+        whole = len(rows) // BLOCK * BLOCK
+        self._pending = rows[np.arange(whole, len(rows))]
+        return rows[:whole]
 
     def close(self) -> list[Event]:
         return [*self.drift.close(), *self._incidents.close(), *self._shape.close()]

@@ -27,8 +27,8 @@ class Clock:
     def state(self) -> ClockState:
         return copy(self._state)
 
-    def advance(self, times: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Take the times of the next rows. Return them with the present in place of those that cannot be right."""
+    def advance(self, times: NDArray[np.int64]) -> None:
+        """Take the times of the next rows."""
         state, row = self._state, self.now.row + len(times)
         known = np.sort(times[times > 0])
         if 2 * len(known) > len(times):
@@ -40,10 +40,23 @@ class Clock:
                 state.time, state.moved_at, state.step = median, row, abs(change)
             state.read_at = row
         self.now = Instant(row, state.elapsed)
+
+    def corrected(self, times: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The times that were taken last, with the present in place of those that cannot be right."""
         if not self._has_times:
             return np.zeros_like(times)
-        is_right = np.abs(times - state.time) <= _LONGEST_GAP
-        return np.where(is_right, times, np.maximum.accumulate(np.where(is_right, times, 0)).clip(state.time))
+        is_right = self.is_within(times, _LONGEST_GAP)
+        if is_right.all():
+            return times
+        return np.where(is_right, times, np.maximum.accumulate(np.where(is_right, times, 0)).clip(self._state.time))
+
+    def is_within(self, times: NDArray[np.int64], duration: int) -> NDArray[np.bool_]:
+        """Which times lie no further than this from the present."""
+        return np.abs(times - self._state.time) <= duration
+
+    def moves_within(self, duration: int) -> bool:
+        """Whether it runs, and its last move was no longer than this."""
+        return self.running and self._state.step <= duration
 
     @property
     def _has_times(self) -> bool:

@@ -50,7 +50,8 @@ class Stream:
         if np.count_nonzero(conversations):
             counts = counts & self._voices.first_said(conversations, look.holders, look.terms)
             voice = np.where(conversations > 0, conversations, voice)
-        times = self.clock.advance(rows.time)
+        self.clock.advance(rows.time)
+        times = self.clock.corrected(rows.time)
         terms, sizes = look.terms.compress(counts), np.bincount(look.holders.compress(counts), minlength=len(rows))
         batch = Batch(terms, sizes, directions(rows.vector), rows.p_value, voice, times, self.clock.now.elapsed)
         old_terms, old_directions = self.recent.push(batch)

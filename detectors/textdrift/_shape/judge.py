@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from .._incidents.statistics import FEWEST_HISTORY_ROWS
+from .._incidents.statistics import FEWEST_HISTORY_ROWS, Doubles
 from .._storage.shape import Scope, ShapeIncident, ShapeState, Suspect, Usual
 from . import cuts, segments, usual
 from .diagnosis import EVERYWHERE, Evidence, Scene
@@ -24,6 +24,8 @@ SEGMENT_EVIDENCE_ROWS = 4 * EVIDENCE_ROWS  # 20 texts, of a fifth of a segment t
 _MANY_SEGMENTS = 200  # a scan then costs as much as scoring 30 texts
 _SEGMENT_SUSPECT_SCORE = 6.0  # small segments are many, and a closer look at one reads more rows
 _MOST_SUSPECTS = 8
+_LINGERING_ROWS, _LINGERING_GROWTH = 2 * PERIOD, 1.25
+"""One more step seldom changes what so many rows have shown, unless it adds a quarter to the evidence."""
 _MOST_SHARE = 0.9  # a segment that is nearly all of the traffic is judged with it
 
 
@@ -41,6 +43,7 @@ class Judge:
     def __init__(self, state: ShapeState, recent: Recent, learnt: Usual) -> None:
         self._state, self._recent = state, recent
         self._pile_row = -1
+        self._known_unfollowed: tuple[list[tuple[str, Scope]], NDArray[np.bool_]] = [], np.ones(len(SIGNALS), bool)
         self._set_usual(learnt)
 
     def _set_usual(self, learnt: Usual) -> None:
@@ -58,7 +61,7 @@ class Judge:
         state = self._state
         self._set_usual(learnt)
         state.learnt_until = state.evidence_from = state.rows
-        state.sums, state.suspects = np.zeros(len(SIGNALS)), []
+        state.sums, state.suspects, state.lingering = np.zeros(len(SIGNALS)), [], {}
 
     def _open_signals(self) -> list[Signal]:
         return [BY_NAME[one.signal] for one in self._state.incidents if not one.scope.segments]
@@ -72,10 +75,28 @@ class Judge:
         counts, totals = signal_counts(*count_flags(flags_of(shapes, self.usual.norms), is_measured(shapes)))
         sums = state.sums + np.cumsum(counts * self._limits.gain - totals * self._limits.cost, axis=0)
         sums -= np.minimum.accumulate(np.minimum(sums, 0), axis=0)
-        high = np.flatnonzero(sums >= SUSPECT_SCORE)
+        if state.incidents:
+            sums *= self._unfollowed()
+        high = np.flatnonzero(sums >= self._alarming())
         steps = int(high[0]) // len(SIGNALS) + 1 if len(high) else len(sums)
         state.sums = sums[steps - 1].copy()
         return steps * STEP
+
+    def _alarming(self) -> Doubles | float:
+        """The CUSUM at which each signal needs a closer look."""
+        lingering = self._state.lingering
+        return np.array([lingering.get(name, SUSPECT_SCORE) for name in BY_NAME]) if lingering else SUSPECT_SCORE
+
+    def is_alarmed(self) -> bool:
+        return bool((self._state.sums >= self._alarming()).any())
+
+    def _unfollowed(self) -> NDArray[np.bool_]:
+        """Which signals no open incident covers in all traffic."""
+        followed = [(one.signal, one.scope) for one in self._state.incidents]
+        if followed != self._known_unfollowed[0]:
+            is_followed = [self._is_followed(place, EVERYWHERE) for place in range(len(SIGNALS))]
+            self._known_unfollowed = followed, ~np.array(is_followed)
+        return self._known_unfollowed[1]
 
     def _until_pile(self, shapes: Shapes) -> Shapes:
         """The rows up to the first look at which the length of a cut may change."""
@@ -176,14 +197,15 @@ class Judge:
 
     def _weigh_in_traffic(self) -> list[tuple[Evidence, Scene]]:
         state = self._state
-        if state.incidents:
-            state.sums = state.sums * [not self._is_followed(place, EVERYWHERE) for place in range(len(SIGNALS))]
+        state.sums, state.lingering = state.sums * self._unfollowed(), {}
         if not (places := np.flatnonzero(state.sums >= SUSPECT_SCORE).tolist()):
             return []
         scene = self._evidence_scene(EVIDENCE_ROWS)
         weighed = list(map(scene.weigh, places))
         state.sums[places] = on_grid(np.array([one.score for one in weighed]))
         for place, one in zip(places, weighed, strict=True):
+            if one.score >= SUSPECT_SCORE and one.age >= _LINGERING_ROWS:
+                state.lingering[one.signal.name] = _LINGERING_GROWTH * one.score
             for segment in scene.newcomers:
                 self._suspect(place, Scope((segment,), is_new=True))
             for segment in scene.main_segments(one) if one.score >= SUSPECT_SCORE else ():

@@ -1,5 +1,7 @@
 """The rules of a shape incident's life. They are those of other incidents, for a share with a learnt limit."""
 
+from bisect import bisect_left
+from itertools import accumulate
 from math import sqrt
 
 import numpy as np
@@ -12,7 +14,7 @@ from .._incidents.life import PAGE_DURATION, PAGE_ROWS, PAGE_TEXTS
 from .._storage.incidents import Instant
 from .._storage.shape import ShapeIncident, ShapeState
 from .._text.times import DAY
-from .diagnosis import Evidence
+from .diagnosis import Evidence, Mask
 from .judge import EVIDENCE_ROWS, SEGMENT_EVIDENCE_ROWS
 from .recent import Rows
 from .signals import STEP
@@ -30,8 +32,8 @@ _USUAL_ROWS, _USUAL_DURATION = 25_000, 3 * DAY  # by then it has outlasted a wee
 def begun(id_: str, evidence: Evidence, state: ShapeState, recent: Rows, now: Instant) -> ShapeIncident:
     """An incident with the texts since the onset that the evidence shows."""
     rows = -(-evidence.age // STEP) * STEP
-    own = evidence.held[-rows:].reshape(-1, STEP).sum(axis=1).tolist()
-    totals = evidence.eligible[-rows:].reshape(-1, STEP).sum(axis=1).tolist()
+    counts = _by_step(evidence.held, evidence.eligible, rows)
+    texts, total = _sums(counts)
     first = len(recent.shape) - evidence.age
     onset_time = latest_time(recent.time[: first + 1])
     since_onset = max(latest_time(recent.time) - onset_time, 0) if onset_time else 0
@@ -47,10 +49,10 @@ def begun(id_: str, evidence: Evidence, state: ShapeState, recent: Rows, now: In
         onset_time=onset_time,
         held_since=onset,
         last_active=now,
-        texts=sum(own),
-        counts=list(zip(own, totals, strict=True)),
-        quiet_texts=_SHARE_TEXTS * sum(totals) // max(sum(own), 1),
-        of_traffic=sum(totals) / rows if evidence.scope.segments else 1.0,
+        texts=texts,
+        counts=counts,
+        quiet_texts=_SHARE_TEXTS * total // max(texts, 1),
+        of_traffic=total / rows if evidence.scope.segments else 1.0,
     )
 
 
@@ -60,10 +62,17 @@ def continued(old: ShapeIncident, new: ShapeIncident) -> ShapeIncident:
     return replace(new, id=old.id, severity=old.severity, texts=max(old.texts, new.texts), **onset)
 
 
-def count(incident: ShapeIncident, texts: int, total: int) -> None:
-    """Add a step, in which it has so many of the texts of its scope."""
-    incident.texts += texts
-    incident.counts.append((texts, total))
+def _by_step(held: Mask, eligible: Mask, rows: int) -> list[tuple[int, int]]:
+    """Its texts, and all texts of its scope, in each step of the latest so many rows."""
+    own, totals = (one[-rows:].reshape(-1, STEP).sum(axis=1).tolist() for one in (held, eligible))
+    return list(zip(own, totals, strict=True))
+
+
+def count(incident: ShapeIncident, held: Mask, eligible: Mask, rows: int) -> None:
+    """Add the latest so many rows, given which are its texts and which are of its scope."""
+    counts = _by_step(held, eligible, rows)
+    incident.texts += _sums(counts)[0]
+    incident.counts += counts
     del incident.counts[: -(SEGMENT_EVIDENCE_ROWS if incident.scope.segments else EVIDENCE_ROWS) // STEP]
     if incident.scope.segments:
         latest = _latest(incident, _SIZED_TEXTS, QUIET_ROWS // STEP)
@@ -77,7 +86,10 @@ def latest_time(times: NDArray[np.int64]) -> int:
 
 
 def _sums(counts: list[tuple[int, int]]) -> tuple[int, int]:
-    return sum(own for own, _ in counts), sum(total for _, total in counts)
+    texts = rows = 0
+    for own, total in counts:
+        texts, rows = texts + own, rows + total
+    return texts, rows
 
 
 def share(incident: ShapeIncident) -> float:
@@ -122,8 +134,8 @@ def _pages_in_segments(incident: ShapeIncident, clock: Clock, min_share: float) 
 
 def _latest(incident: ShapeIncident, texts: int, steps: int) -> list[tuple[int, int]]:
     """The counts of so many steps, or of as many more as it takes to find so many texts of its scope."""
-    steps = max(steps, int(np.cumsum([total for _, total in reversed(incident.counts)]).searchsorted(texts)) + 1)
-    return incident.counts[-steps:]
+    totals = list(accumulate(total for _, total in reversed(incident.counts)))
+    return incident.counts[-max(steps, bisect_left(totals, texts) + 1) :]
 
 
 def _holds_segment(incident: ShapeIncident) -> bool:

@@ -1,9 +1,11 @@
 """Follow the share of each shape in one stream, and report the changes as incidents."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 import xxhash
@@ -13,38 +15,33 @@ from .._describe.vocabulary import Vocabulary
 from .._incidents.clock import Clock
 from .._incidents.events import IncidentEvent, IncidentEventType, Reason
 from .._observations import Observations
-from .._outputs import IncidentLevel
 from .._settings import DEFAULT_TEXTS, MonitorSettings
-from .._storage.shape import Norms, Scope, ShapeIncident, ShapeState, Usual
+from .._storage.shape import Scope, ShapeIncident, ShapeState, Usual
 from . import diagnosis, life, reports, subjects
 from .diagnosis import Evidence, Scene
+from .explanation import Explanation, explanation_of
+from .gauges import Gauge, gauges_at
 from .judge import EVIDENCE_ROWS, SEGMENT_EVIDENCE_ROWS, SUSPECT_SCORE, Judge, first_usual
-from .recent import Recent, light, with_ids
-from .signals import BY_NAME, FLAGS, LONG, MEASURES, SIGNALS, STEP, Signal, flags_of, is_measured
+from .pace import rows_until_review
+from .recent import Recent, Rows, light, with_ids
+from .signals import BY_NAME, LONG, SIGNALS, STEP, Signal
 from .traits import EMPTY
 from .usual import PERIOD
 
 CHANCE_SCORE = 11.0
 """A score is reckoned from a share's limit, which lies well above it; see `chance` in benchmarks/shape.py."""
-_GAUGE_ROWS = 2 * PERIOD
 _WITNESSES = 20
 _FEWEST_TEXTS = 4 * diagnosis.TEXTS_A_VOICE + 1  # so five conversations at least
-_EXPLAINED, _EXPLAINED_RISE = 2 / 3, 0.3
-"""A fault explains a surge if it has so much of its texts, or so much more of them than of all traffic."""
 _MOST_NEWCOMER_NOTICES = 10
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """Tells whether a surge among some texts is put down to their shape."""
+class Findings(NamedTuple):
+    """What some rows have shown. A number says how many of the rows had been taken."""
 
-    flags: int
-    norms: Norms
-    least: float
-    """The share of the texts that must have one of these flags."""
-
-    def __call__(self, witnesses: Observations) -> bool:
-        return bool(np.mean(flags_of(witnesses.shape, self.norms) & self.flags > 0) >= self.least)
+    events: list[tuple[int, IncidentEvent]]
+    explanations: list[tuple[int, Explanation | None]]
+    """The one that held before the rows, and each later one."""
+    gauges: list[Gauge]
 
 
 class ShapeTracker:
@@ -75,71 +72,60 @@ class ShapeTracker:
         witnesses = {name: rows.masked(masking) for name, rows in state.witnesses.items()}
         return replace(state, pending=state.pending.masked(masking), witnesses=witnesses, incidents=incidents)
 
-    @property
-    def explanation(self) -> Explanation | None:
-        state = self._state
-        flags = state.suspected
-        for incident in state.incidents:
-            flags |= BY_NAME[incident.signal].family[0] if incident.explains else 0
-        if not (flags and state.usual):
-            return None
-        shares = [life.share(one) * one.of_traffic for one in state.incidents if one.explains]
-        in_traffic = max(*shares, *state.usual.shares[flags >> np.arange(FLAGS) & 1 > 0].tolist(), 0)
-        return Explanation(flags, state.usual.norms, min(round(in_traffic, 1) + _EXPLAINED_RISE, _EXPLAINED))
-
     def open(self) -> tuple[IncidentEvent, ...]:
         return tuple(self._event("textdrift.incident.updated", incident) for incident in self._state.incidents)
-
-    def levels(self) -> tuple[IncidentLevel, ...]:
-        return tuple(map(reports.level_of, self._state.incidents))
-
-    def shares(self) -> dict[str, float]:
-        """Each measure's share of the latest texts."""
-        state = self._state
-        shapes = self._recent.latest(_GAUGE_ROWS).shape
-        flags = flags_of(shapes, state.usual.norms if state.usual else Norms())
-        texts = int(np.count_nonzero(is_measured(shapes)))
-        return {
-            measure: round(int(np.count_nonzero(flags & mask)) / max(len(shapes) if mask == EMPTY else texts, 1), 6)
-            for measure, mask in MEASURES.items()
-        }
 
     def close(self) -> list[IncidentEvent]:
         """End every open incident."""
         return [self._end(incident, "closed") for incident in self._state.incidents]
 
-    def advance(self, new: Observations) -> Iterator[tuple[int, list[IncidentEvent]]]:
-        """Take any number of rows. Yield how many are taken, with the events, wherever `explanation` may change."""
+    def advance(self, new: Observations, gauge_after: Sequence[int] = ()) -> Findings:
+        """Take any number of rows. Read the gauges after so many of them, in rising order."""
         state, waiting = self._state, len(self._state.pending)
         rows = Observations.concatenate([state.pending, new]) if waiting else new
         whole = len(rows) // STEP * STEP
         state.pending = rows[np.arange(whole, len(rows))]
-        if not whole:
-            return
-        columns, end = with_ids(light(rows)), 0
+        found = Findings([], [(0, explanation_of(state))], [])
+        gauged = deque(state.rows + (waiting + taken) // STEP * STEP for taken in gauge_after)
+        columns, end = with_ids(light(rows[:whole])), 0
         while end < whole:
-            start, was_busy = end, self._is_busy()
-            shapes = rows.shape[start : min(start + (STEP if was_busy else self._calm_rows()), whole)]
-            end += self._judge.skip_calm_steps(shapes) if self._judge else len(shapes)
-            self._recent.push(columns, start, end)
-            self._recent.trim(self._kept_rows())
-            state.rows += end - start
-            state.seen += int(np.count_nonzero(rows.shape[start:end] & EMPTY == 0))
-            if self._judge:
-                self._judge.look_for_cut()
-                if state.rows % self._judge.interval == 0:
-                    self._judge.scan_segments()
-            is_due = self._is_busy() or state.sums.max() >= SUSPECT_SCORE
-            events = self._review(self._judge, rows[end - STEP : end]) if self._judge and is_due else []
-            ends_period = state.rows % (EVIDENCE_ROWS if self._judge else PERIOD) == 0
-            if ends_period:
+            end, has_waited = self._take_stretch(columns, end)
+            if gauged and gauged[0] < state.rows:
+                within = [gauged.popleft() for _ in range(bisect_left(gauged, state.rows))]
+                found.gauges.extend(gauges_at(within, state, self._recent))
+            is_due = self._is_review_due(has_waited)
+            if is_due and self._judge:
+                found.events.extend((end - waiting, one) for one in self._review(self._judge, rows[end - STEP : end]))
+            if ends_period := self._ends_period():
                 self._learn()
-            if is_due or ends_period:
-                yield end - waiting, events
+            if (is_due or ends_period) and (explanation := explanation_of(state)) != found.explanations[-1][1]:
+                found.explanations.append((end - waiting, explanation))
+        found.gauges.extend(gauges_at(list(gauged), state, self._recent))
+        return found
 
-    def _is_busy(self) -> bool:
+    def _take_stretch(self, rows: Rows, start: int) -> tuple[int, bool]:
+        """Count steps until one may need more. Return where they end, and whether what is known is due for review."""
         state = self._state
-        return bool(state.incidents or state.suspected or state.suspects)
+        wait = rows_until_review(state, self._clock, rows.time[start:])
+        shapes = rows.shape[start:][: self._calm_rows()][:wait]
+        count = self._judge.skip_calm_steps(shapes) if self._judge else len(shapes)
+        self._recent.push(rows, start, start + count)
+        self._recent.trim(self._kept_rows())
+        state.rows += count
+        state.seen += count - int(np.count_nonzero(shapes[:count] & EMPTY))
+        return start + count, wait is not None and (count == wait or self._ends_period())
+
+    def _is_review_due(self, has_waited: bool) -> bool:
+        """Look for a cut and scan the segments, if it is their turn, since either may call for a review."""
+        if (judge := self._judge) is None:
+            return False
+        judge.look_for_cut()
+        if self._state.rows % judge.interval == 0:
+            judge.scan_segments()
+        return has_waited or bool(self._state.suspects) or judge.is_alarmed()
+
+    def _ends_period(self) -> bool:
+        return self._state.rows % (EVIDENCE_ROWS if self._judge else PERIOD) == 0
 
     def _has_segments(self) -> bool:
         return bool(self._judge and self._judge.usual.segments)
@@ -154,8 +140,10 @@ class ShapeTracker:
 
     def _read_clock(self) -> None:
         """The last step is read by itself, so that the clock does not lag after a calm stretch."""
-        unread = self._state.rows - self._clock.now.row
-        for times in np.split(self._recent.latest(unread).time, [-STEP]) if unread else ():
+        if not (count := self._state.rows - self._clock.now.row):
+            return
+        unread = self._recent.latest(count).time
+        for times in unread[:-STEP], unread[-STEP:]:
             if len(times):
                 self._clock.advance(np.where(times > 0, times, times.max()))
 
@@ -173,10 +161,8 @@ class ShapeTracker:
         state.witnesses = {key: rows for key, rows in state.witnesses.items() if key in wanted}
 
     def _review(self, judge: Judge, step: Observations) -> list[IncidentEvent]:
-        self._read_clock()
         state = self._state
-        scene = judge.scene(EVIDENCE_ROWS if self._has_segments() else STEP)
-        events = [event for incident in state.incidents if (event := self._follow(judge, incident, scene, step))]
+        events = self._follow_incidents(judge, step)
         suspects = judge.weigh_suspects()
         if any(one.score >= self._threshold for one, _ in suspects) and judge.look_for_cut(is_asked=True):
             suspects = judge.weigh_suspects()
@@ -249,11 +235,21 @@ class ShapeTracker:
             incident.severity = "page"
         return [self._report(judge, "textdrift.incident.updated" if kin else "textdrift.incident.started", incident)]
 
-    def _follow(self, judge: Judge, incident: ShapeIncident, scene: Scene, step: Observations) -> IncidentEvent | None:
-        """Count a step. Report the incident if it has ended, has risen to a page, or has doubled."""
+    def _follow_incidents(self, judge: Judge, step: Observations) -> list[IncidentEvent]:
+        incidents, rows = self._state.incidents, self._state.rows - self._clock.now.row
+        self._read_clock()
+        if not incidents:
+            return []
+        scene = judge.scene(EVIDENCE_ROWS if self._has_segments() else rows)
+        return [event for incident in incidents if (event := self._follow(judge, incident, scene, rows, step))]
+
+    def _follow(
+        self, judge: Judge, incident: ShapeIncident, scene: Scene, rows: int, step: Observations
+    ) -> IncidentEvent | None:
+        """Count the `rows` since the last review. Report the incident if it has ended, risen to a page, or doubled."""
         signal = BY_NAME[incident.signal]
         held, eligible = scene.texts(signal, scene.counted(incident))
-        life.count(incident, int(np.count_nonzero(held[-STEP:])), int(np.count_nonzero(eligible[-STEP:])))
+        life.count(incident, held, eligible, rows)
         if self._has_segments() and not incident.scope.segments:
             incident.usual_share, incident.limit = scene.usual_of_late(SIGNALS.index(signal), eligible, PERIOD)
         if reason := life.ending(incident, self._clock):

@@ -135,3 +135,5 @@ class ShapeState(Struct):
     incidents: list[ShapeIncident] = []
     suspected: int = 0
     """The flags that may soon have an incident which explains surges."""
+    lingering: dict[str, float] = {}
+    """The signals that have long been suspected, each with the CUSUM at which it is weighed again at once."""

@@ -49,7 +49,7 @@ def tracker(corpus_baseline):
 
 
 def events_of(running, *periods):
-    return [event for rows in periods for _, events in running.advance(rows) for event in events]
+    return [event for rows in periods for _, event in running.advance(rows).events]
 
 
 def test_tenants_of_other_forms_that_grow_and_pause_raise_nothing(tracker):

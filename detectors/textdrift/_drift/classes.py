@@ -45,7 +45,8 @@ def fit_axes(
 def along(axes: NDArray[np.int64], sums: NDArray[np.int64], deviation: NDArray[np.float64]) -> NDArray[np.int64]:
     """Each block's sum along each axis, cut to what one burst cannot exceed. `deviation` is that of such a sum."""
     limit = (_MOST_PER_BLOCK * FIXED_POINT * deviation).astype(np.int64)[:, None]
-    return np.clip(sums @ axes, -limit, limit)
+    bounded: NDArray[np.int64] = np.clip(sums @ axes, -limit, limit)
+    return bounded
 
 
 def threshold(axes: int, chance: float) -> float:

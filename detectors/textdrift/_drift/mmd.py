@@ -134,8 +134,9 @@ def _class_excess(
     lengths = np.linalg.norm(axes, axis=0) / classes.FIXED_POINT
     sums = classes.along(axes, history[:, _SUM], np.sqrt(history[:, _COUNT]) * _FIXED_POINT)
     means = _window_totals(running_totals(sums), blocks) / counts[..., None] / (_FIXED_POINT * classes.FIXED_POINT)
-    beyond: NDArray[np.float64] = np.abs(means) - np.array(blocks.swing.mix)[_SWINGS, None, None] * lengths
-    return np.maximum(beyond.max(axis=2), 0)
+    beyond = np.abs(means) - np.array(blocks.swing.mix)[_SWINGS, None, None] * lengths
+    furthest: NDArray[np.float64] = beyond.max(axis=2, initial=0)
+    return furthest
 
 
 def _shift_levels(history: NDArray[np.int64], totals: NDArray[np.int64], blocks: Blocks) -> NDArray[np.float64]:

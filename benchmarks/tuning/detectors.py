@@ -52,7 +52,7 @@ SYNTACTIC = (
 )
 GROUPS = ("clusters", "fine_clusters")
 KERNEL = ("encoder_share", "stretch", "left_out_weight", "sharpness")
-DISCOUNTS = ("symbol_discount", "familiar_discount")
+DISCOUNTS = ("symbol_discount", "familiar_discount", "function_credit")
 NEIGHBOURS = ("density_weight", "focus_weight", "focus_discount", "subject_weight")
 FUSION = ("syntactic_weight", "vae_weight", "entropy_weight")
 SHARED = (*ENCODER, "latent", *SYNTACTIC)

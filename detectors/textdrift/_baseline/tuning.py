@@ -33,7 +33,7 @@ class Tuning:
     left_out_weight: float = 0.7
     sharpness: float = 3.0
     prototypes: int = 512
-    dimensions: int = 64
+    dimensions: int = 96
     """Of the prototypes. Times their number, it sets the cost of scoring; `sizes` shows what others would detect."""
 
     # `syntactic`
@@ -52,7 +52,8 @@ class Tuning:
     rival: float = 0.0
     symbol_content: float = 0.3
     symbol_discount: float = 1.0
-    familiar_discount: float = 0.05
+    familiar_discount: float = 0.1
+    function_credit: float = 0.0
 
     # `vae`
     latent: int = 48
@@ -69,10 +70,11 @@ class Tuning:
     focus_discount: float = 0.8
     subjects: int = 64
     """Of the language at large. Each adds to the cost of scoring as much as three prototypes do."""
-    subject_weight: float = 0.03
+    subject_weight: float = 0.025
 
     # The fused score, in which `neighbours` has a weight of 1
-    syntactic_weight: float = 1.5
+    syntactic_weight: float = 1.1
+    """The search would take 1.5, which gains on unrelated texts what it loses on intents."""
     vae_weight: float = 0.03
     entropy_weight: float = 0.06
 
@@ -88,7 +90,6 @@ FINE = replace(
     encoder_share=0.5,
     left_out_weight=0.5,
     sharpness=2.4,
-    dimensions=96,
     symbol_discount=0.2,
     familiar_discount=0.3,
     regressors=512,
@@ -108,11 +109,14 @@ BROAD = replace(
     left_out_weight=0.41,
     sharpness=0.82,  # the search would go on to 0.48, for 0.0004, where the kernel is all but linear
     prototypes=256,
+    dimensions=64,
     rival=0.3,
     symbol_discount=2.5,
+    familiar_discount=0.05,
+    function_credit=0.35,  # it gains 0.002 on a near subject, and loses 0.01 on unrelated texts in a chattier style
     density_weight=2.4,
     focus_discount=0.32,
-    subject_weight=0.12,
+    subject_weight=0.13,
     syntactic_weight=1.0,
     vae_weight=0.21,  # with this and the next, the search would gain 0.0008, at the cost of the weakest task
     entropy_weight=0.17,

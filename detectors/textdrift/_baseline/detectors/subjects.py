@@ -24,12 +24,16 @@ def find_subjects(table: Floats, language: Floats, is_word: NDArray[np.bool_], t
 def fit_leaning(directions: Floats, embedding: Floats, weight: float) -> SubjectsState:
     """Learn the mean and the spread of the reference's `embedding` along each subject."""
     along = embedding @ directions.T
-    scale = weight / np.maximum(along.std(axis=0), _LEAST_SPREAD)
+    spread = np.maximum(along.std(axis=0), _LEAST_SPREAD)
+    scale = weight / np.sqrt(spread * spread.mean())
     return SubjectsState(np.ascontiguousarray(directions.T * scale), along.mean(axis=0) * scale)
 
 
 def leaning(state: SubjectsState, embedding: Floats) -> Floats:
     """`weight sqrt(sum_j max(z_j, 0)²)`, where `z_j` is the text's standard score along subject j.
+
+    Its unit is the geometric mean of that subject's spread and the usual one. With its own alone, a subject that
+    the reference touches on would hide more of itself.
 
     Noise takes a text away from the reference in any direction. A new subject takes it towards real words.
     """

@@ -29,6 +29,7 @@ class Syntactic:
       count in the topic, and e is the count that a blend of the language at large and the whole reference would give.
     - `l_wt = log r_wt - familiar_discount log(1 + c_w / 5)`, less `symbol_discount` for a number or a symbol. A word
       that the reference uses often and the topic never is better evidence than a rare one, which may be a misspelling.
+    - Each word also adds `function_credit (1 - g_w)` to the sum, so a text that is dense in content counts for more.
 
     So a word that the reference never uses counts for more the commoner it is elsewhere. A text that is much shorter
     than the reference's gains by the log of how much, since it has few words to judge.
@@ -75,7 +76,8 @@ class Syntactic:
         log_ratio = np.log(ratio + tuning.ratio_floor) - discount[:, None].astype(np.float32)
         of_word = token_weights(training.language, tuning.function_frequency) ** 2
         content = np.where(is_word, of_word, tuning.symbol_content)[:, None]
-        table = np.hstack([log_ratio * content, content], dtype=np.float16)
+        credit = tuning.function_credit * (1 - content) * is_word[:, None]
+        table = np.hstack([log_ratio * content + credit, content], dtype=np.float16)
         rival = tuning.rival if counts.shape[1] > 1 else 0.0
         of_words = SyntacticState(table, 1.0, 0.0, rival, tuning.neutral_words)
 

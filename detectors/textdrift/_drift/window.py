@@ -5,7 +5,6 @@ All are counted from the start of the stream, so that no verdict depends on how 
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,11 +32,6 @@ _TEXT_BYTES = 160_000
 """With the 2,000 rows' other columns, a window then takes less than half of a Kafka record of 1 MB."""
 _LARGEST_CONVERSATION = WINDOW // 10
 """A key on more rows names a tenant or a default, and must not blind the tests."""
-
-
-@lru_cache(maxsize=2 * WINDOW)  # one event reads its window several times
-def _masked(masking: Masking, text: str) -> str:
-    return masking(text)
 
 
 def first_copies(messages: NDArray[np.uint64], period: int) -> NDArray[np.bool_]:
@@ -100,7 +94,7 @@ class Window:
 
     def with_masked_text(self, masking: Masking) -> "Window":
         """Mask the texts, whatever they were scored with, and keep only the newest that fit in a snapshot."""
-        return replace(self, rows=self.rows.masked(partial(_masked, masking)))._with_bounded_text()
+        return replace(self, rows=self.rows.masked(masking))._with_bounded_text()
 
     def _with_bounded_text(self) -> "Window":
         held, sizes = self.rows.text.astype(bool), np.zeros(len(self), np.int64)

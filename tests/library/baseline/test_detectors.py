@@ -12,9 +12,11 @@ from textdrift._baseline.detectors.base import Features, Training
 from textdrift._baseline.detectors.entropy import Entropy
 from textdrift._baseline.detectors.kernel import Kernel
 from textdrift._baseline.detectors.neighbours import Neighbours
+from textdrift._baseline.detectors.subjects import find_subjects
+from textdrift._baseline.detectors.syntactic import Syntactic
 from textdrift._baseline.encoders.encoded import Encoded
 from textdrift._baseline.encoders.teaching import EmbeddedReference
-from textdrift._baseline.tuning import FINE
+from textdrift._baseline.tuning import BROAD, FINE
 from textdrift._text.lexer import Tokens
 
 WIDTH = 32
@@ -24,11 +26,11 @@ def around(centres, classes, rng, noise=0.15):
     return unit_rows((centres[classes] + noise * rng.normal(size=(len(classes), WIDTH))).astype(np.float32))
 
 
-def fitted(detector, encoded, classes, tuning):
+def fitted(detector, encoded, classes, tuning, subjects=None):
     """Return a function from encoded texts to their raw scores."""
     kernel = Kernel.fit(encoded.embedding, classes, tuning, np.random.default_rng(0))
     training = Training(Features([], None, encoded, kernel), classes, tuning, None, None, [], Recipe(), None, None)
-    model = detector.fit(training)
+    model = detector.fit(replace(training, subjects=subjects))
     return lambda texts: model(Features([], None, texts, kernel))
 
 
@@ -70,6 +72,35 @@ def test_a_vague_text_is_excused_but_no_more_than_the_vaguest_of_the_reference()
     )
     assert focused > vague > vaguer
     assert empty == pytest.approx(vaguer, abs=1e-5)
+
+
+def test_a_text_that_leans_towards_a_subject_of_the_language_outranks_one_as_far_off_by_noise():
+    rng, classes, axes = np.random.default_rng(0), np.arange(600) % 3, np.eye(WIDTH, dtype=np.float32)
+    words = around(axes, np.arange(2_000) % 8, rng, noise=0.05)  # on the three known subjects and five more
+    subjects = find_subjects(words, rng.random(2_000), np.ones(2_000, bool), replace(BROAD, subjects=24))
+    known, is_new = Encoded.of_directions(around(axes, classes, rng)), np.arange(600) >= 300
+    away = np.where(is_new, 3, 20) + np.arange(600) % 5
+    tested = Encoded.of_directions(unit_rows(known.embedding + 0.7 * axes[away]))
+    plain, leaning = (
+        roc_auc_score(is_new, fitted(Neighbours, known, classes, BROAD, given)(tested)) for given in (None, subjects)
+    )
+    assert plain < 0.6
+    assert leaning > 0.7
+
+
+def as_tokens(rows, size):
+    starts, count = np.cumsum([0, *map(len, rows)], dtype=np.int32), len(rows)
+    return Tokens(np.concatenate(rows).astype(np.int32), starts, np.zeros(count), np.zeros(count, bool), size)
+
+
+def test_a_symbol_that_the_reference_lacks_is_stranger_than_one_that_it_uses():
+    rng, topics, used, lacking = np.random.default_rng(0), np.arange(1_000) % 2, 40, 41
+    rows = [[*20 * topic + rng.integers(20, size=6), used] for topic in topics]
+    features, language = Features([], as_tokens(rows, 42), None, None), np.full(42, 1e-4, np.float32)
+    training = Training(features, topics, FINE, language, np.arange(42) < used, [], Recipe(), None, None)
+    tested = as_tokens([[1, 2, 3, 4, symbol] for symbol in (used, lacking)], 42)
+    with_used, with_lacking = Syntactic.fit(training)(Features([], tested, None, None))
+    assert with_lacking > with_used
 
 
 def test_an_encoder_of_the_reference_s_own_tokens_embeds_it_like_one_of_all():

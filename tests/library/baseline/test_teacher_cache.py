@@ -2,7 +2,7 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from textdrift._baseline.encoders import hub
+from textdrift._baseline.encoders import bert_graph, hub
 from textdrift._baseline.encoders.transformer import Transformer
 from textdrift._baseline.encoders.vocabulary import embed_each, embed_each_cached
 from textdrift._text.lexer import Lexer
@@ -17,7 +17,7 @@ def teacher():
 
 
 @pytest.fixture
-def cache(tmp_path, monkeypatch):
+def cache(teacher, tmp_path, monkeypatch):
     real, folder = huggingface_hub.cached_assets_path, tmp_path / "assets"
     monkeypatch.setattr(huggingface_hub, "cached_assets_path", lambda *names: real(*names, assets_dir=folder))
     return folder
@@ -48,6 +48,19 @@ def test_other_tokens_or_other_arithmetic_replace_the_entry(teacher, cache):
     assert was_computed(files, rough, IDS + 1)
     assert was_computed(files, Transformer(files, Lexer(files.tokenizer_json)), IDS + 1)
     assert sum(path.is_file() for path in cache.rglob("*")) == 1
+
+
+def test_a_teacher_s_graph_is_built_once_for_each_revision(teacher, cache, monkeypatch):
+    (files, expected), build, builds = teacher, bert_graph.build, []
+    monkeypatch.setattr(bert_graph, "build", lambda *arguments: builds.append(1) or build(*arguments))
+    lexer = Lexer(files.tokenizer_json)
+    for _ in range(2):
+        transformer = Transformer(files, lexer, rough=True)
+        np.testing.assert_array_equal(embed_each(transformer, IDS), embed_each(expected, IDS))
+    assert len(builds) == 1
+    monkeypatch.setattr(files, "revision", "another")
+    Transformer(files, lexer, rough=True)
+    assert len(builds) == 2
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(teacher, cache):

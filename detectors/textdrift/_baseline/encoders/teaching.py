@@ -1,6 +1,9 @@
 """Run the transformer over the reference once, for all the models that one fit trains."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,6 +81,24 @@ class EmbeddedReference:
         return encoded._replace(embedding=unit_rows((1 - share) * self.embedding[rows] + share * encoded.embedding))
 
 
+class _Reading(NamedTuple):
+    """The reference in the vocabulary that its baseline will have."""
+
+    tokenizer_json: str
+    tokens: Tokens
+    teacher_ids: NDArray[np.int32]
+    """The transformer's id for each token of that vocabulary."""
+    is_word: NDArray[np.bool_]
+    language: Floats
+
+    @classmethod
+    def of(
+        cls, tokenizer_json: str, lexer: Lexer, tokens: Tokens, ids: NDArray[np.int32], languages: dict[str, float]
+    ) -> "_Reading":
+        language = token_frequencies(languages, lexer, tokens.counts.sum(axis=0))
+        return cls(tokenizer_json, tokens, ids, lexer.word_tokens(), language)
+
+
 def open_transformer(plan: Plan, teacher: str | None, languages: dict[str, float]) -> hub.ModelFiles:
     """The plan's encoder, or else the static encoder's teacher, which by default suits the reference's languages."""
     usual_teacher = hub.ENGLISH if languages.get("en", 0) >= _ENGLISH_ENOUGH else hub.MULTILINGUAL
@@ -97,25 +118,32 @@ def embed_reference(
     """Embed distinct `texts`. `conversations` numbers each one's, with -1 for none."""
     is_static, prompt = plan.encoder == STATIC, default_prompt(files)
     transformer = Transformer(files, lexer, rough=is_static, prompt=prompt, device=plan.device)
-    tokenizer_json, teacher_ids, tokens = files.tokenizer_json, lexer.tokenizer_ids, lexer(texts)
-    embedding = unit_rows(transformer.embed(teacher_ids[tokens.ids], tokens.starts, "Embedding texts", progress))
+    tokens, is_pruned = lexer(texts), is_static and can_prune(lexer)
 
-    if is_static and can_prune(lexer):
+    def read() -> _Reading:
+        if not is_pruned:
+            return _Reading.of(files.tokenizer_json, lexer, tokens, lexer.tokenizer_ids, languages)
         shared = shared_counts(tokens, conversations)
-        tokenizer_json, kept = prune(tokenizer_json, shared, token_frequencies(languages, lexer, shared))
-        lexer = Lexer(tokenizer_json)
-        tokens = lexer(texts)
-        token_embedding = embed_each(transformer, kept[lexer.tokenizer_ids].astype(np.int32), progress)
-    elif is_static:
-        token_embedding = embed_each_cached(files, transformer, teacher_ids, progress)
+        tokenizer_json, kept = prune(files.tokenizer_json, shared, token_frequencies(languages, lexer, shared))
+        smaller = Lexer(tokenizer_json)
+        teacher_ids = kept[smaller.tokenizer_ids].astype(np.int32)
+        return _Reading.of(tokenizer_json, smaller, smaller(texts), teacher_ids, languages)
 
-    language = token_frequencies(languages, lexer, tokens.counts.sum(axis=0))
+    with ThreadPoolExecutor(1) as aside:  # Python's work, while the transformer needs no interpreter
+        pending = aside.submit(read)
+        pooled = transformer.embed(lexer.tokenizer_ids[tokens.ids], tokens.starts, "Embedding texts", progress)
+    reading, embedding = pending.result(), unit_rows(pooled)
+    embedded = partial(EmbeddedReference, reading.tokenizer_json, reading.tokens, reading.is_word, reading.language)
     if not is_static:
-        encoder = TransformerEncoder(TransformerEncoderState(files.address, files.revision, prompt), plan.device)
-        return EmbeddedReference(tokenizer_json, tokens, lexer.word_tokens(), language, embedding, encoder, None)
+        state = TransformerEncoderState(files.address, files.revision, prompt)
+        return embedded(embedding, TransformerEncoder(state, plan.device), None)
+
+    if is_pruned:
+        token_embedding = embed_each(transformer, reading.teacher_ids, progress)
+    else:
+        token_embedding = embed_each_cached(files, transformer, reading.teacher_ids, progress)
     axes = _static_axes(embedding, token_embedding, tuning.vocabulary_weight)
-    reduced, prior = unit_rows(embedding @ axes), prior_table(token_embedding @ axes, language, tuning)
-    return EmbeddedReference(tokenizer_json, tokens, lexer.word_tokens(), language, reduced, None, prior)
+    return embedded(unit_rows(embedding @ axes), None, prior_table(token_embedding @ axes, reading.language, tuning))
 
 
 def _static_axes(embedding: Floats, token_embedding: Floats, vocabulary_weight: float) -> Floats:

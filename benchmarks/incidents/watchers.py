@@ -62,7 +62,10 @@ class Textdrift:
         self._tracker = Tracker(state, *self._arguments)
 
     def watch(self, rows: Observations) -> list[Alarm]:
-        batches = (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
+        events = []
+        for start in range(0, len(rows), _BATCH):
+            self._tracker.add(rows[start : start + _BATCH])
+            events += self._tracker.finish()
         return [
             Alarm(
                 event.incident,
@@ -74,8 +77,7 @@ class Textdrift:
                 tuple(example.text for example in event.examples),
                 tuple(segment.value for segment in event.segments),
             )
-            for batch in batches
-            for event in self._tracker.advance(batch)
+            for event in events
             if event.reason is None
         ]
 

@@ -73,19 +73,20 @@ class PartMonitor:
         changes = deque((seen_before + int(places.searchsorted(taken - 1)), one) for taken, one in later)
         surges: list[IncidentEvent] = []
 
-        def follow_surges(seen: int) -> None:
+        def follow_changes(seen: int) -> None:
             nonlocal explanation
             while changes and changes[0][0] < seen:
                 until, following = changes.popleft()
-                surges.extend(self._incidents.catch_up(until // BLOCK * BLOCK, explanation))
+                surges.extend(self._incidents.catch_up(until, explanation))
                 explanation = following
-            surges.extend(self._incidents.catch_up(seen // BLOCK * BLOCK, explanation))
 
         for (index, summary), gauge in zip(summaries.items(), shape.gauges, strict=True):
-            follow_surges(summary.seen)  # a verdict also says how large the open incidents are
+            follow_changes(summary.seen)
+            surges.extend(self._incidents.catch_up(summary.seen, explanation))
             levels = *self._incidents.levels(), *gauge.levels
             verdicts[index] = self.drift_state.summary = replace(summary, incidents=levels, shape=gauge.shares)
-        follow_surges(self.seen)
+        follow_changes(self.seen)
+        surges.extend(self._incidents.finish(explanation))
         raised: list[tuple[int, Output]] = [(place_of(output), output) for output in verdicts]
         raised += ((taken - 1, event) for taken, event in shape.events)
         raised += ((place_of(event), event) for event in surges)

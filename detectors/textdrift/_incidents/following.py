@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from .._observations import CARRY_LEVEL
 from .._storage.incidents import Incident, Instant, Subject
 from . import life, subjects
 from .intake import Look
@@ -20,7 +21,6 @@ _WITNESSES = 60  # so a word that names an incident is in a twelfth of its texts
 _LATEST_VOICES = 100
 _REFIT_GROWTH, SEARCH_GROWTH = 1.5, 1.25
 _FITTED_VOICES = 40  # the centre of so many texts is steady
-_STRANGE = 0.1  # as a p-value
 _NOBODY = 2**31 - 1
 
 _Text = tuple[int, int, float]
@@ -203,7 +203,7 @@ class Following:
             is_new = voice not in heard
             if is_new or incident.kind == "repeated":
                 incident.voices += 1
-                incident.strange_voices += p_value <= _STRANGE
+                incident.strange_voices += p_value <= CARRY_LEVEL
             if is_new:
                 heard.add(voice)
                 incident.latest_voices.append(voice)

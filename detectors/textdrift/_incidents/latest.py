@@ -12,10 +12,11 @@ from .recent import Rows
 
 TEXT_ROWS = 2_500
 """How far back a new surge can find its texts: to 25 of them, at 1% of the traffic."""
+_SPARE_ROWS = TEXT_ROWS // 5
 
 
 class Latest:
-    """Rows by their numbers in the history. They stay in the batches in which they came, so nothing is copied."""
+    """Rows by their numbers in the history. They stay in their batches, so only those that are kept are copied."""
 
     def __init__(self, state: LatestState) -> None:
         self.end = state.end
@@ -23,6 +24,7 @@ class Latest:
         """From here to `end`, every row is held."""
         numbers = np.append(np.array(state.witnesses, np.intp), np.arange(self.start, self.end))
         self._batches: list[tuple[Rows, Observations]] = [(numbers, state.rows)] if state.rows else []
+        self._is_borrowed = False
 
     def state(self, first: int, witnesses: Iterable[int], masking: Masking) -> LatestState:
         """With the rows from `first` on, and the earlier ones among `witnesses`."""
@@ -34,7 +36,7 @@ class Latest:
     def add(self, rows: Observations) -> None:
         if len(rows):
             self._batches.append((np.arange(self.end, self.end + len(rows)), rows))
-            self.end += len(rows)
+            self.end, self._is_borrowed = self.end + len(rows), True
 
     def at(self, numbers: Sequence[int]) -> Observations:
         """The numbers are in order, and there is one at least."""
@@ -51,15 +53,17 @@ class Latest:
         return _joined([rows[slice(*held.searchsorted([first, end]))] for held, rows in overlapping])
 
     def trim(self, first: int, witnesses: Iterable[int]) -> None:
-        """Let go of the rows before `first` that are no `witnesses`, once there are many."""
-        if first - self.start < TEXT_ROWS:
-            return
-        earlier = sorted({number for number in witnesses if number < first})
-        batches = [(np.array(earlier), self.at(earlier))] if earlier else []
-        for held, rows in self._batches:
-            if (place := int(held.searchsorted(first))) < len(held):
-                batches.append((held[place:], rows[place:]) if place else (held, rows))
-        self._batches, self.start = batches, first
+        """Let go of the rows before `first` that are no `witnesses`, once there are many, and of the caller's batch."""
+        if first - self.start >= _SPARE_ROWS:
+            earlier = sorted({number for number in witnesses if number < first})
+            batches = [(np.array(earlier), self.at(earlier))] if earlier else []
+            for held, rows in self._batches:
+                if (place := int(held.searchsorted(first))) < len(held):
+                    batches.append((held[place:], rows[place:]) if place else (held, rows))
+            self._batches, self.start = batches, first
+        if self._is_borrowed:
+            held, rows = self._batches[-1]
+            self._batches[-1], self._is_borrowed = (held.copy(), Observations.concatenate([rows])), False
 
 
 def _joined(pieces: list[Observations]) -> Observations:

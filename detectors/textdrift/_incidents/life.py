@@ -1,5 +1,6 @@
 """The rules of one incident's life: its share, how sure and strong it is, when it pages, and when it is over."""
 
+from itertools import accumulate
 from math import sqrt
 
 import numpy as np
@@ -47,9 +48,10 @@ def excess_share(incident: Incident) -> float:
 
 def _stretches(incident: Incident, row: int) -> tuple[Doubles, Doubles]:
     """The voices and the rows of each stretch that ends now, up to its whole life."""
-    texts = np.append(np.cumsum(incident.counts[::-1]), incident.texts)
-    rows = np.append(np.arange(1, len(incident.counts) + 1) * STEP, max(row - incident.onset.row, STEP))
-    return texts * (incident.voices / incident.texts), rows.astype(float)
+    texts = np.array([*accumulate(reversed(incident.counts)), incident.texts], float)
+    rows = np.arange(STEP, STEP * len(texts) + 1, STEP, dtype=float)
+    rows[-1] = max(row - incident.onset.row, STEP)
+    return texts * (incident.voices / incident.texts), rows
 
 
 def certainty(incident: Incident, row: int) -> float:

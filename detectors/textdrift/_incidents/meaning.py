@@ -6,7 +6,16 @@ import numpy as np
 
 from .._arrays import Floats
 from .recent import LONGEST, UNIT, WINDOWS, Directions, Recent, Rows, directions, tally
-from .statistics import FEWEST_HISTORY_ROWS, FEWEST_OWN_TEXTS, PSEUDO_COUNT, Doubles, at_least, clump, surge_score
+from .statistics import (
+    FEWEST_HISTORY_ROWS,
+    FEWEST_OWN_TEXTS,
+    PSEUDO_COUNT,
+    Doubles,
+    at_least,
+    clump,
+    quantiles,
+    surge_score,
+)
 from .stream import Stream
 
 RADII = np.linspace(0.85, 0.4, 10, dtype=np.float32)
@@ -75,7 +84,7 @@ def axis_of(recent: Recent, rows: Rows) -> Axis:
 
 def sharpening_cost(points: Floats) -> float:
     """What is taken off a sharpened ball's score. The fewer and looser its texts, the better an axis fits by chance."""
-    looseness = max(_CLOSE - float(np.median(closeness_to_others(points))), 0) if len(points) else 0
+    looseness = max(_CLOSE - quantiles(closeness_to_others(points), [0.5])[0], 0) if len(points) else 0
     return SHARPENING_COST + FEW_TEXTS_COST / max(len(points), _FEWEST_TEXTS) + LOOSENESS_COST * looseness
 
 

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from .._arrays import Floats, run_starts
 from .._storage.incidents import Bursts, Instant, PastState
 from .._text.times import DAY
+from .busiest import Busiest
 from .clock import HOUR, Clock
 from .recent import DIMENSIONS, LONGEST, WINDOWS, Directions, cells_of
 from .statistics import at_least, uniform_draws
@@ -15,7 +16,6 @@ _PERIOD_ROWS, _PERIOD = 2_000, 6 * HOUR
 """A burst becomes usual after one to two periods: not while it builds up, and before the same hour of the next day."""
 _MEAN_HALF_LIFE_ROWS, _MEAN_HALF_LIFE = 50_000, 14 * DAY
 _BURST_HALF_LIFE_ROWS, _BURST_HALF_LIFE = 100_000, 35 * DAY  # what comes weekly keeps 87% of its level
-_MOST_BURSTS = 60_000  # 500 kB of the state; then the fainter half goes
 _SAMPLE = LONGEST
 _MOST_UNMERGED = 64
 _NO_BURSTS = Bursts(np.zeros(0, np.int32), np.zeros(0, np.float32))
@@ -44,11 +44,7 @@ class Past:
         self.texts = state.texts
         self.counts = state.counts.copy()
         self.entries = float(state.entries)
-        self.busiest = np.zeros((TERMS, len(WINDOWS)), np.float32)
-        """For each term and window, the count that the term has surely reached in such a window before."""
-        self.busiest.reshape(-1)[state.busiest.cells] = state.busiest.counts
-        self._has_burst = np.zeros(TERMS, bool)
-        self._has_burst[state.busiest.cells // len(WINDOWS)] = True
+        self.busiest = Busiest(state.busiest)
         self._rising, self._waiting, self._due = [state.rising], state.waiting, state.due
         self._period_start = state.period_start
         self._sample = np.zeros((_SAMPLE, DIMENSIONS), np.int8)
@@ -63,14 +59,13 @@ class Past:
         )
 
     def state(self) -> PastState:
-        cells = np.flatnonzero(self.busiest.reshape(-1) > 0).astype(np.int32)
         return PastState(
             texts=self.texts,
             entries=self.entries,
             counts=self.counts.copy(),
             directions=self.directions.values.copy(),
             sampled_from=self._sampled_from,
-            busiest=Bursts(cells, self.busiest.take(cells)),
+            busiest=self.busiest.state(),
             rising=_highest(self._rising),
             waiting=self._waiting,
             due=self._due,
@@ -109,7 +104,7 @@ class Past:
     def take_back(self, earlier: dict[int, list[float]]) -> None:
         """Forget the latest bursts of some terms, given what `busiest` held for them before."""
         terms = list(earlier)
-        self.busiest[terms], self._has_burst[terms] = list(earlier.values()), True
+        self.busiest.reset(earlier)
         rising = _joined(self._rising)
         self._rising = [_chosen(rising, ~np.isin(rising.cells // len(WINDOWS), terms))]
         kept = ~np.isin(self._waiting.cells // len(WINDOWS), terms)
@@ -132,19 +127,11 @@ class Past:
         self.counts *= kept
         self.texts, self.entries, self._sampled_from = self.texts * kept, self.entries * kept, self._sampled_from * kept
         self._sampled_from = max(self._sampled_from, float(self._sampled))
-        self._fade_bursts(fading(_BURST_HALF_LIFE_ROWS, _BURST_HALF_LIFE))
+        self.busiest.fade(fading(_BURST_HALF_LIFE_ROWS, _BURST_HALF_LIFE))
         self._accept_bursts(now.row)
         self._set_bursts_aside(now.row)
         self._period_start = now
         return kept
-
-    def _fade_bursts(self, kept: float) -> None:
-        terms = self._has_burst.nonzero()[0]
-        counts = self.busiest.take(terms, axis=0) * np.float32(kept)
-        if counts.size > _MOST_BURSTS and np.count_nonzero(counts.view(np.int32)) > _MOST_BURSTS:
-            counts[counts <= np.median(counts[counts > 0])] = 0
-            self._has_burst[terms] = counts.any(axis=1)
-        self.busiest[terms] = counts
 
     def _set_bursts_aside(self, row: int) -> None:
         """A burst waits until its window lies wholly before the present one, or a slow surge would hide itself."""
@@ -154,9 +141,5 @@ class Past:
 
     def _accept_bursts(self, row: int) -> None:
         is_due = self._due <= row
-        due = _chosen(self._waiting, is_due)
+        self.busiest.raise_to(_chosen(self._waiting, is_due))
         self._waiting, self._due = _chosen(self._waiting, ~is_due), self._due[~is_due]
-        np.maximum.at(self.busiest.reshape(-1), due.cells, due.counts)
-        terms = due.cells // len(WINDOWS)
-        self.busiest[terms] = np.maximum.accumulate(self.busiest[terms], axis=1)  # a longer window held as many
-        self._has_burst[terms] = True

@@ -5,6 +5,8 @@ are taken back, and it is kept as a precedent. The same subject at the same time
 At any other time it pages again.
 """
 
+import numpy as np
+
 from .._storage.incidents import Incident, Precedent
 from .._text.times import DAY
 from .clock import HOUR
@@ -36,9 +38,9 @@ class Precedents:
     def note_page(self, incident: Incident, marks: list[int]) -> None:
         """Remember how busy its terms had been before it."""
         if self._stream.clock.running and incident.onset_time:
-            incident.earlier_bursts = {
-                term: self._stream.past.busiest[term].tolist() for term in _terms(incident, marks)
-            }
+            terms = _terms(incident, marks)
+            counts = self._stream.past.busiest.of(np.array(terms, np.intp)).tolist()
+            incident.earlier_bursts = dict(zip(terms, counts, strict=True))
 
     def note_end(self, incident: Incident) -> None:
         if incident.earlier_bursts:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import Floats
+from .._arrays import Floats, run_starts
 from .._storage.incidents import RecentState
 from .terms import TERM, TERMS
 
@@ -20,6 +20,8 @@ UNIT = 127
 
 Rows = NDArray[np.intp]
 _EACH_WINDOW, _ONE = np.arange(len(WINDOWS)), np.int16(1)
+_NONE_CLAIMED = np.broadcast_to(np.int16(0), (TERMS, len(WINDOWS)))
+"""It takes no memory, and stands in until the first incident."""
 _VOICE_ROWS = 800
 """A conversation or a message is heard anew after this many rows, or a stream with few of them would fall silent."""
 
@@ -37,7 +39,7 @@ def directions(vectors: NDArray[Any]) -> Floats:
 class Directions:
     """Directions that are kept in a byte a number, and read as floats."""
 
-    _CHUNK_ROWS = 1_024  # their floats stay in the processor's cache
+    _CHUNK_ROWS = 2_048  # their floats stay in the processor's cache
 
     def __init__(self, values: NDArray[np.int8]) -> None:
         self.values = values
@@ -110,15 +112,15 @@ class Recent:
         self._terms = Queue(state.terms)
         # The terms of a row lie between two bounds, which count the entries that there have ever been.
         self._bounds = Queue(np.append(0, state.sizes.cumsum(dtype=np.intp)))
-        self._is_claimed = Queue(np.repeat(state.owner > 0, state.sizes))
+        self._is_claimed = Queue(np.zeros(len(state.terms), bool))
         self.counts = np.zeros((TERMS, len(WINDOWS)), np.int16)
         """For each term and window, how many rows hold the term."""
-        self.claimed = np.zeros(self.counts.shape, np.int16)
+        self.claimed = _NONE_CLAIMED
         """How many of those belong to an incident."""
         for window, first in enumerate(self._first_entries(WINDOWS).tolist()):
-            terms = state.terms[first:]
-            self.counts[:, window] = np.bincount(terms, minlength=TERMS)
-            np.add.at(self.claimed[:, window], terms[self._is_claimed.values[first:]], _ONE)
+            self.counts[:, window] = np.bincount(state.terms[first:], minlength=TERMS)
+        owned = np.flatnonzero(state.owner > 0)
+        self.claim(owned, state.owner[owned])
 
     @staticmethod
     def empty() -> RecentState:
@@ -222,8 +224,9 @@ class Recent:
         terms, is_claimed = self._terms.values, self._is_claimed.values
         cells = cells_of(np.concatenate([terms[part] for part in leaving]), _EACH_WINDOW.repeat(ends - begins))
         np.subtract.at(self.counts.reshape(-1), cells, _ONE)
-        claimed = cells.compress(np.concatenate([is_claimed[part] for part in leaving]))
-        np.subtract.at(self.claimed.reshape(-1), claimed, _ONE)
+        if self.claimed is not _NONE_CLAIMED:
+            claimed = cells.compress(np.concatenate([is_claimed[part] for part in leaving]))
+            np.subtract.at(self.claimed.reshape(-1), claimed, _ONE)
 
     def voices(self, rows: Rows) -> NDArray[np.int64]:
         """Equal for rows that are close together, and are of one conversation or, without one, copies."""
@@ -259,6 +262,10 @@ class Recent:
 
     def claim(self, rows: Rows, incidents: int | NDArray[np.int32]) -> None:
         """Give rows that have no owner to incidents, so that they are no evidence of another."""
+        if not len(rows):
+            return
+        if self.claimed is _NONE_CLAIMED:
+            self.claimed = np.zeros_like(self.counts)
         self.owner[rows] = incidents
         places, sizes = self._entries(rows)
         self._is_claimed.values[places] = True
@@ -277,7 +284,5 @@ def cells_of(terms: NDArray[np.uint16], windows: Rows) -> Rows:
 def tally(terms: NDArray[np.uint16]) -> tuple[NDArray[np.uint16], Rows]:
     """The distinct terms, and how often each occurs. It takes half the time of `np.unique`."""
     ordered = np.sort(terms)
-    is_edge = np.ones(len(terms) + 1, bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_edge[1:-1])
-    edges = is_edge.nonzero()[0]
-    return ordered.take(edges[:-1]), edges[1:] - edges[:-1]
+    starts = run_starts(ordered)
+    return ordered.take(starts), np.concatenate([starts[1:], [len(terms)]])[: len(starts)] - starts

@@ -39,6 +39,13 @@ def at_least(count: ArrayLike) -> Doubles:
     return result
 
 
+def quantiles(values: NDArray[np.floating], shares: list[float]) -> list[float]:
+    """As `np.quantile` gives them, in a tenth of its time for a few values."""
+    places = np.multiply(shares, len(values) - 1)
+    result: list[float] = np.interp(places, np.arange(len(values)), np.sort(values)).tolist()
+    return result
+
+
 def uniform_draws(rows: NDArray[np.integer]) -> Doubles:
     """A number from 0 to 1 for each row, which looks random and is the same on every run."""
     mixed = rows.astype(np.uint64) * GOLDEN

@@ -28,9 +28,8 @@ class StrangeTexts:
         return self._rows.values
 
     def hints(self, least_score: float) -> Iterator[Rows]:
-        """Take the rows since the last call. Yield the late neighbours of those that have gained most of them."""
+        """Yield the late neighbours of those of the last pick that have gained most of them."""
         recent = self._recent
-        self._pick()
         points, batches = self._points.values, len(self.rows) // POOLED
         is_near = points @ points[-POOLED:][:CENTRES].T >= NEIGHBOUR * UNIT**2
         neighbours, centres = np.divmod(is_near.ravel().nonzero()[0], CENTRES)
@@ -52,7 +51,8 @@ class StrangeTexts:
             yield np.sort(self.rows[seeds]) - recent.start
             scores[np.isin(centre + len(points) - POOLED, seeds)] = 0  # those would give the same hint
 
-    def _pick(self) -> None:
+    def pick(self) -> None:
+        """Keep the strangest of the rows since the last call."""
         recent = self._recent
         new, self.picked_at = slice(self.picked_at - recent.end, None), recent.end
         p_values = recent.p_value[new] + (recent.owner[new] > 0)  # an open incident must not crowd out the next

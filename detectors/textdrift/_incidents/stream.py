@@ -91,7 +91,7 @@ class Stream:
         past, (history, by_texts) = self.past, self._history()
         counts = self.recent.counts.take(terms, axis=0)
         totals = past.counts.take(terms) + counts[:, -1] + PSEUDO_COUNT
-        mean, busiest = (totals[:, None] - counts) / history, past.busiest.take(terms, axis=0) * (by_texts / history)
+        mean, busiest = (totals[:, None] - counts) / history, past.busiest.of(terms) * (by_texts / history)
         if (uncounted := self._voices.uncounted(terms)) is not None:
             more = uncounted[:, None] / history
             mean, busiest = mean + more, busiest * (1 + more / mean)

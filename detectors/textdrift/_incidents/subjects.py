@@ -11,7 +11,7 @@ from .intake import Look
 from .meaning import RADII, centre_of, closeness, closeness_to_others, in_balls
 from .recent import DIMENSIONS, STEP, WINDOWS, Recent, Rows, tally
 from .segment_moves import SEGMENT_ROWS
-from .statistics import PSEUDO_COUNT, at_least, surge_score
+from .statistics import PSEUDO_COUNT, at_least, quantiles, surge_score
 from .stream import Stream
 from .surges import Surge
 from .terms import TERMS, WORD_TERMS
@@ -90,7 +90,7 @@ def fit(subject: Subject, rows: Rows, stream: Stream, names_nothing: NDArray[np.
     length, centre = len(recent) - first, centre_of(recent.direction[rows])
     near = closeness(recent.direction, centre)
     near[rows] = closeness_to_others(recent.direction[rows])
-    edge, median = np.quantile(near[rows], [0.2, 0.5]).tolist()
+    edge, median = quantiles(near[rows], [0.2, 0.5])
     subject.centre, subject.cohesion = centre.astype(np.int8), median
     subject.core = edge - _CORE_MARGIN if median >= TIGHT else -1.0
 
@@ -107,21 +107,23 @@ def fit(subject: Subject, rows: Rows, stream: Stream, names_nothing: NDArray[np.
     rise = _LEAST_RISE if wide else float(np.clip(lift / np.log(max(lift, np.e)), _LEAST_RISE, _MOST_RISE))
     gains = in_balls(near[others]) - rise * usual_shares * length
     subject.axis, subject.usual_share = [], subject.usual_share - subject.usual_in_ball
+    is_taken = np.zeros(len(recent), bool)
+    is_taken[rows] = True
     if gains[best := gains.argmax()] > -1 or not subject.keys:
         subject.radius, subject.usual_in_ball = float(RADII[best]), float(usual_shares[best])
-        rows = np.union1d(rows, others[near[others] >= subject.radius])
+        is_taken[others[near[others] >= subject.radius]] = True
     else:
         subject.radius, subject.usual_in_ball = _NO_BALL, 0.0
     subject.usual_share += subject.usual_in_ball
 
-    for term, usual_share in _common_words(rows, stream, names_nothing):
+    for term, usual_share in _common_words(np.flatnonzero(is_taken), stream, names_nothing):
         holders = recent.holders(term, first)
-        added = len(np.setdiff1d(holders, rows))
+        added = len(holders) - np.count_nonzero(is_taken[holders])
         is_mostly_here = 2 * added <= len(holders)
         if term not in subject.keys and (wide or is_mostly_here) and added + 1 >= rise * usual_share * length:
             subject.keys.append(term)
             subject.usual_share += usual_share
-            rows = np.union1d(rows, holders)
+            is_taken[holders] = True
 
 
 def _common_words(rows: Rows, stream: Stream, names_nothing: NDArray[np.bool_]) -> list[tuple[int, float]]:

@@ -82,7 +82,7 @@ class Surges:
     def state(self) -> SurgesState:
         return SurgesState(dict(self._tried), self._strange.rows.copy(), self._strange.picked_at)
 
-    def find(self, threshold: float) -> Iterator[Surge]:
+    def find(self, threshold: float, seeks_balls: bool) -> Iterator[Surge]:
         """Yield the surges of the latest look, strongest first. The caller claims the rows of each before the next.
 
         Those of terms score at least `threshold`. Those of meaning may score less, and are then worth following.
@@ -90,16 +90,19 @@ class Surges:
         if self._stream.recent.end % _RETRY_ROWS == 0:
             self._tried.clear()
         risen = self._risen()
-        for _ in range(_PER_LOOK if risen.highest >= HINT_SCORE else 0):
+        least = HINT_SCORE if seeks_balls else threshold
+        for _ in range(_PER_LOOK if risen.highest >= least else 0):
             counts = self._free_counts(risen)
             scores = surge_score(counts, risen.expected, risen.history)
-            if scores.max() < HINT_SCORE:
+            if scores.max() < least:
                 break
-            if (surge := self._of_term(risen, counts, threshold) or self._near_term(risen, scores)) is None:
+            surge = self._of_term(risen, counts, threshold) or (self._near_term(risen, scores) if seeks_balls else None)
+            if surge is None:
                 break
             yield surge
         if self._stream.recent.end % LOOK_ROWS == 0:
-            yield from filter(None, map(self.near, self._strange.hints(STRANGE_HINT_SCORE)))
+            self._strange.pick()
+            yield from filter(None, map(self.near, self._strange.hints(STRANGE_HINT_SCORE) if seeks_balls else ()))
         if self._stream.segments and self._stream.recent.end % SEGMENT_ROWS == 0:
             yield from self._in_segments()
 

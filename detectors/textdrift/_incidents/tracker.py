@@ -17,7 +17,7 @@ from .._outputs import IncidentLevel
 from .._settings import DEFAULT_TEXTS, MonitorSettings
 from .._storage.drift import RateState
 from .._storage.incidents import History, Incident, IncidentState, LatestState
-from . import life, reports
+from . import life, pace, reports
 from .events import IncidentEvent, Occasion, Reason, level_of
 from .following import Following
 from .intake import IS_COUNTED, LOOK_ROWS, Intake, Look
@@ -39,10 +39,6 @@ CHANCE_SCORE = 16.0
 """The threshold at the default budget. `chance` in benchmarks/tuning/incidents.py counts what it lets by."""
 FOLLOWED_DISCOUNT = 1.0
 """Few surges are followed, so chance has far fewer tries to make one of those sure."""
-_YOUNG_ROWS = 1_200  # by then a subject at 5% has paged
-_TEXTS_A_LOOK = 4  # of a young surge, so it starts or pages two texts late on average
-_YOUNG_INTERVALS, _BUSY_INTERVALS = (LOOK_ROWS, 200, 100), (4 * LOOK_ROWS, 2 * LOOK_ROWS, LOOK_ROWS)
-_SECONDS_A_DAY = 86_400
 _NOTABLE_GROWTH, _BEYOND_GROWTH = 1.25, 2.0  # growth is judged from a few hundred texts, to about a quarter
 _NAMELESS_VOICES = 25  # a change within a segment is told after so many, even if only the segment can be named
 _REVIEW_GROWTH = 1.25
@@ -95,17 +91,9 @@ class Tracker:
             incident.report = incident.report and reports.masked(incident.report, masking)
         return incidents
 
-    def advance(self, rows: Observations) -> list[IncidentEvent]:
-        """Take any number of rows, and return the events that they raise."""
-        self.add(rows)
-        return self.catch_up(self._latest.end - self._first_row)
-
     def add(self, rows: Observations) -> None:
-        """Take rows for `catch_up`. It is far cheaper to add many at once."""
-        if len(rows):
-            self._latest.trim(self._stream.recent.end - TEXT_ROWS, self._following.witnesses())
-            self._latest.add(rows)
-            self._intake = None
+        """Take rows for `catch_up` and `finish`. It is far cheaper to add many at once."""
+        self._latest.add(rows)
 
     def catch_up(self, seen: int, is_explained: Explains | None = None) -> list[IncidentEvent]:
         """Return the events that the added rows raise, until so many texts have been seen.
@@ -122,12 +110,22 @@ class Tracker:
                 events += self._announce(waiting, is_explained)
         return events
 
+    def finish(self, is_explained: Explains | None = None) -> list[IncidentEvent]:
+        """Catch up with all the rows that were added, and keep no more of them than is needed."""
+        events = self.catch_up(self._latest.end - self._first_row, is_explained)
+        self._let_go()
+        return events
+
+    def _let_go(self) -> None:
+        self._latest.trim(self._stream.recent.end - TEXT_ROWS, self._following.witnesses())
+        self._intake = None
+
     def learn(self, batches: Iterable[Observations]) -> None:
         """Take rows that are only history, up to their last whole step. Their text is not needed."""
         for rows in batches:
             self.add(replace(rows, text=np.full(len(rows), None)))
             deque(self._follow(self._latest.end, self._look_rows), maxlen=0)
-        self._intake = None
+            self._let_go()
         deque(self._follow(self._latest.end, lambda: STEP), maxlen=0)
 
     def open(self) -> tuple[IncidentEvent, ...]:
@@ -173,7 +171,8 @@ class Tracker:
         threshold = CHANCE_SCORE + log(self._settings.texts_per_false_notice(self._rate.texts_per_day) / DEFAULT_TEXTS)
         self._following.gather(look)
         better_guesses = filter(None, map(self._surges.near, self._following.guesses()))
-        for surge in chain(self._surges.find(threshold), better_guesses):
+        seeks_balls = pace.seeks_balls(self._stream.recent.end, self._rate)
+        for surge in chain(self._surges.find(threshold, seeks_balls), better_guesses):
             is_calm = not self._prominence.bar("topic", self._stream.recent.end)
             self._following.take(surge, surge.score >= threshold - FOLLOWED_DISCOUNT, is_calm)
         if self._stream.segments and self._stream.recent.end % SEGMENT_ROWS == 0:
@@ -182,13 +181,7 @@ class Tracker:
         return threshold
 
     def _look_rows(self) -> int:
-        """Look more often while a young surge may be about to start or to page, but hardly more than once a second."""
-        row, per_second = self._stream.recent.end, (self._rate.texts_per_day or 0) / _SECONDS_A_DAY
-        if per_second >= LOOK_ROWS:
-            return next(rows for rows in _BUSY_INTERVALS if rows <= per_second)
-        young = (each for each in self._following.incidents if each.onset.row > row - _YOUNG_ROWS)
-        spacing = min(((row - each.onset.row) / each.texts for each in young if _is_poised(each)), default=LOOK_ROWS)
-        return next((rows for rows in _YOUNG_INTERVALS if rows <= _TEXTS_A_LOOK * spacing), STEP)
+        return pace.look_rows(self._stream.recent.end, self._rate, self._following.incidents)
 
     def _weigh(self, incident: Incident, threshold: float) -> None:
         """Judge a surge that has grown."""
@@ -297,9 +290,9 @@ class Tracker:
 
     def _start(self, incident: Incident, pages: bool, is_explained: Explains | None) -> bool:
         """Give a surge its id and its first report, unless it is routine, or a notice that has no name yet."""
-        marks = self._marks(incident)
-        if (is_explained and is_explained(marks.witnesses)) or self._is_only_the_mix(incident):
+        if (is_explained and is_explained(self._latest.at(incident.witnesses))) or self._is_only_the_mix(incident):
             return False
+        marks = self._marks(incident)
         if self._precedents.is_routine(incident, marks.terms):
             incident.absorbed_at = self._stream.recent.end
             return False
@@ -326,12 +319,6 @@ def is_open(incident: Incident) -> bool:
 
 def _is_waiting(incident: Incident) -> bool:
     return incident.sure and bool(incident.witnesses) and incident.report is None and incident.absorbed_at is None
-
-
-def _is_poised(incident: Incident) -> bool:
-    """Whether a few more texts may start it, or make it page."""
-    is_near = incident.report is None or 2 * incident.texts >= life.PAGE_TEXTS
-    return is_near and incident.severity == "notice" and incident.absorbed_at is None and incident.texts > 0
 
 
 def _can_be_named(incident: Incident, marks: reports.Marks) -> bool:

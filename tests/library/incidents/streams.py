@@ -79,8 +79,14 @@ def timed(rows, per_day):
     return replace(rows, time=MONDAY + rows.position * DAY // per_day)
 
 
+class RunningTracker(Tracker):
+    def advance(self, rows):
+        self.add(rows)
+        return self.finish()
+
+
 def tracker(state=None, **settings):
-    return Tracker(state or Tracker.start(), MonitorSettings(**settings), "baseline", VOCABULARY)
+    return RunningTracker(state or Tracker.start(), MonitorSettings(**settings), "baseline", VOCABULARY)
 
 
 def stored(state):

@@ -9,6 +9,7 @@ from confluent_kafka import Message
 
 import textdrift
 from stream_monitor.kafka import agreement, format_1, wire
+from stream_monitor.kafka.client.runs import Run
 from stream_monitor.kafka.names import Names
 from stream_monitor.kafka.scorer import scoring
 from stream_monitor.kafka.watcher import merge
@@ -139,7 +140,7 @@ def test_the_record_key_reaches_the_watcher_as_the_conversation(baseline, corpus
     watch = Watch(baseline="", topics=["t"], conversation_key=True, scores="none")
     keys = [b"a", b"b", None, b"a"]
     messages = [Message(offset=n, key=key, value=corpus.held_out[n].encode()) for n, key in enumerate(keys)]
-    polled = scoring.Polled([(OffsetRange("t", 0, 0, 4), messages)], Quiet())
+    polled = scoring.Polled([(OffsetRange("t", 0, 0, 4), [Run(messages)])], Quiet())
     (record,), _ = scoring.Scoring(NAMES, watch, {}).score(polled, baseline, EPOCH, TOPICS)
     a, b, none, again = textdrift.Observations.from_bytes(format_1.read_scored(record.value).observations).conversation
     assert a == again != b

@@ -1,6 +1,6 @@
 """Scored texts in columns: all that the stream tests need, small enough to send to another process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
@@ -66,11 +66,9 @@ class Observations:
         """Join one or more batches, in order."""
         return cls(*(np.concatenate([getattr(part, one.name) for part in parts]) for one in fields(cls)))
 
-    def masked(self, masking: Callable[[str], str]) -> Self:
+    def masked(self, masking: Masking) -> Self:
         """Mask the texts again, since they may have been scored under other settings."""
-        texts = self.text.tolist()
-        masked = masking.each(texts) if isinstance(masking, Masking) else [text and masking(text) for text in texts]
-        return replace(self, text=np.fromiter(masked, object, len(texts)))
+        return replace(self, text=np.fromiter(masking.each(self.text.tolist()), object, len(self)))
 
     def slimmed(self) -> Self:
         """Drop what the drift side can do without: the terms, and the text of the rows that are not `carried`."""

@@ -348,3 +348,21 @@ def test_the_state_is_bounded_and_its_history_holds_no_word():
         sizes.append(len(pack(running.state())))
     assert sizes[-1] < min(1.1 * sizes[1], 4_000_000)
     assert fresh.text[0].split()[1].encode() not in pack(running.history())
+
+
+@pytest.mark.parametrize("per_second", [2_000, 5_000, 50_000])
+def test_a_surge_in_meaning_alone_is_sure_soon_though_a_very_busy_stream_is_searched_less_often(per_second):
+    wordless = replace(about(OUTAGE), terms=usual(2_000, 1).terms)
+    rows = timed(mixed(usual(38_400), wordless, 20_000, 38_400, 0.01), per_second * 86_400)
+    running, end = tracker(), 20_000 + max(per_second, 3_200) if per_second < 12_800 else 25_600
+    running.advance(rows[: -(-end // 1_600) * 1_600])
+    (surge,) = (one for one in running.state().incidents if one.sure)
+    assert surge.onset.row == pytest.approx(20_000, abs=500)
+
+
+def test_the_tracker_keeps_no_part_of_the_callers_arrays():
+    rows, running = outage(rows=8_000), tracker()
+    running.advance(rows)
+    before = pack(running.state())
+    rows.vector[:], rows.text[:] = 0, None
+    assert pack(running.state()) == before

@@ -1,6 +1,7 @@
 import base64
 import json
 import random
+from dataclasses import replace
 from itertools import pairwise
 
 import msgspec
@@ -10,6 +11,7 @@ import pytest
 from textdrift import Baseline, IncidentEvent, Masking, Monitor, MonitorSettings, Observations, Records, Summary
 from textdrift._baseline.part import Part
 from textdrift._monitor import closing_events
+from textdrift._shape.traits import UPPER
 
 START = 1_700_000_000
 FRENCH = ["Je ne trouve pas", "Pourquoi vous ne livrez pas", "Je suis sans nouvelles de", "Merci de me rembourser"]
@@ -148,6 +150,37 @@ def test_outputs_depend_on_neither_the_cuts_nor_a_restore(baseline, traffic):
         monitor = Monitor.restore(baseline, monitor.snapshot())
     assert outputs == whole
     assert incidents(Monitor(baseline).update(records)) == incidents(whole)
+
+
+@pytest.fixture(scope="module")
+def slow_fault(baseline, traffic):
+    """Capitals in 1.5% of the texts, from row 12,000 in 30%, and from row 16,000 in none."""
+    texts = traffic(12_000, "capitals", 0.015) + traffic(4_000, "capitals", 0.3, seed=1) + traffic(4_000, seed=2)
+    return baseline.observe(texts)[1]
+
+
+def timed(rows, per_second):
+    return replace(rows, time=START * 1_000 + rows.position * 1_000 // per_second) if per_second else rows
+
+
+@pytest.mark.parametrize(("per_second", "pages_by", "ends_by"), [(None, 12_750, 17_500), (1, 12_500, 17_700)])
+def test_an_old_incident_still_pages_and_ends_in_time(baseline, slow_fault, per_second, pages_by, ends_by):
+    events = shapes(Monitor(baseline).events(timed(slow_fault, per_second)))
+    assert events[0].seen < 3_000
+    assert 12_000 < next(event.seen for event in events if event.severity == "page") <= pages_by
+    assert events[-1].reason == "faded" and 16_000 < events[-1].seen <= ends_by
+    capitals = np.flatnonzero(slow_fault.shape & UPPER)
+    assert events[-1].texts == np.count_nonzero((capitals >= events[0].onset // 50 * 50) & (capitals < events[-1].seen))
+
+
+@pytest.mark.parametrize("per_second", [None, 20, 5_000])
+def test_the_reviews_of_an_old_incident_depend_on_neither_the_cuts_nor_a_restore(baseline, slow_fault, per_second):
+    rows = timed(slow_fault, per_second)
+    cuts, outputs, monitor = sorted(random.Random(0).sample(range(len(rows)), 24)), [], Monitor(baseline)
+    for number, (start, end) in enumerate(pairwise([0, *cuts, len(rows)])):
+        outputs += monitor.consume(rows[start:end])
+        monitor = monitor if number % 4 else Monitor.restore(baseline, monitor.snapshot())
+    assert outputs == Monitor(baseline).consume(rows)
 
 
 def test_a_summary_has_each_share_and_the_open_incident(baseline, traffic):

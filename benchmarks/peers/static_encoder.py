@@ -19,7 +19,7 @@ from tokenizers import Tokenizer  # noqa: E402
 
 tokenizer = Tokenizer.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
 tokenizer.no_padding()
-table = np.random.default_rng(0).standard_normal((tokenizer.get_vocab_size(), 256), np.float32)
+table = np.random.default_rng(0).standard_normal((tokenizer.get_vocab_size(), 192), np.float32)
 model = StaticModel(table, tokenizer, normalize=True)
 print(json.dumps({"wall": time.perf_counter() - started, "cpu": time.process_time()}), flush=True)
 model.encode(["warm up"] * 64)

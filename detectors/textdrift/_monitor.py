@@ -178,7 +178,9 @@ class Monitor:
 
     def _observe(self, records: Records) -> _Observed:
         """The trackers mask the few texts that they read or store."""
-        scores, rows = self.baseline._observe_unmasked(records, self.settings.masking, with_gaps=True)
+        scores, rows = self.baseline._observe_unmasked(
+            records, self.settings.masking, with_gaps=True, by_detector=False
+        )
         end = 1 + max([-1, *records.positions[-1:].tolist(), *records.rejected])
         return _Observed(rows, int(scores.cut.sum()), Counter(records.rejected.values()), end)
 

@@ -81,7 +81,7 @@ class Extractor:
         self._texts = {name: Field(path) for name, path in self.parts.items()}
         self._segments = list(map(Field, fields.segment_fields))
         self._filter = [
-            (Field(path), {_spelling(one) for one in (wanted if isinstance(wanted, list) else [wanted])})
+            (Field(path), {spelling(one) for one in (wanted if isinstance(wanted, list) else [wanted])})
             for path, wanted in fields.filter.items()
         ]
 
@@ -114,7 +114,7 @@ class Extractor:
     def _filtered(self, found: _Values) -> _Values:
         for field, wanted in self._filter:
             pairs = zip(found.values, found.column(field), strict=True)
-            found = found.where([type(value) is Bad or _spelling(cell) in wanted for value, cell in pairs])
+            found = found.where([type(value) is Bad or spelling(cell) in wanted for value, cell in pairs])
         return found
 
     def _records(self, found: _Values, first: int) -> Records:
@@ -167,7 +167,7 @@ def _names(values: list[Any]) -> list[str | None]:
     return [value if type(value) is str else as_name(value) for value in values]
 
 
-def _spelling(value: object) -> str | None:
+def spelling(value: object) -> str | None:
     """Compare filter values as text, since options, the environment and CSV do not keep their types."""
     if value is None or isinstance(value, list | dict):
         return None

@@ -239,11 +239,11 @@ class Baseline:
         return scores, replace(rows.masked(masking), source=np.full(len(rows), source, np.int32), position=places)
 
     def _observe_unmasked(
-        self, records: Records, masking: Masking, with_gaps: bool = False
+        self, records: Records, masking: Masking, with_gaps: bool = False, by_detector: bool = True
     ) -> tuple[Scores, Observations]:
         """Only for rows that stay in this process."""
         groups, order = self._by_part(records)
-        scores, rows = zip(*(part.observe(own, masking) for part, own in groups), strict=True)
+        scores, rows = zip(*(part.observe(own, masking, by_detector=by_detector) for part, own in groups), strict=True)
         usable = Observations.concatenate(rows)[order] if self.parts else rows[0]
         return interleaved(scores, order), self._with_gaps(usable, records) if with_gaps and records.gaps else usable
 

@@ -21,7 +21,7 @@ from .._shape.traits import EMPTY
 from .._storage.baseline import PartState
 from .._text.cleaning import Cleaner
 from .._text.cleaning.cleaner import Cleaned
-from .._text.lexer import Lexer
+from .._text.lexer import Lexer, Tokens
 from .._text.masking import Masking
 from .._text.probabilities import entropies
 from .._text.records import Gap, Records
@@ -37,12 +37,14 @@ _SHARE = 16 * _CHUNK  # texts that one thread takes at once; the more, the fewer
 _Result = TypeVar("_Result")
 
 
-class _Scored(NamedTuple):
+class _Read(NamedTuple):
     cleaned: Cleaned
     words: WordBatch
-    scores: Scores
-    fingerprint: NDArray[np.uint64]
-    vector: NDArray[np.int8]
+    tokens: Tokens
+
+    @property
+    def cut(self) -> NDArray[np.bool_]:
+        return self.tokens.cut | self.cleaned.cut
 
 
 class Part:
@@ -59,16 +61,18 @@ class Part:
         self.describer = Describer(state.description, self.expectation)
 
     def score(self, records: Records) -> Scores:
-        return interleaved(self._in_shares(lambda *share: self._score(*share).scores, records, None))
+        return interleaved(self._in_shares(self._score, records, None))
 
     def observe(
-        self, records: Records, masking: Masking, own_entropy: Floats | None = None
+        self, records: Records, masking: Masking, own_entropy: Floats | None = None, *, by_detector: bool = True
     ) -> tuple[Scores, Observations]:
         """The rows' texts are cleaned. Only the values whose cue was dropped are masked yet.
 
-        `own_entropy` is that of the records' probabilities, if it is known already.
+        `own_entropy` is that of the records' probabilities, if it is known already. Unless `by_detector`, the
+        scores are only the fused ones.
         """
-        scores, rows = zip(*self._in_shares(partial(self._observe, masking), records, own_entropy), strict=True)
+        observe = partial(self._observe, masking, by_detector)
+        scores, rows = zip(*self._in_shares(observe, records, own_entropy), strict=True)
         return interleaved(scores), Observations.concatenate(rows)
 
     def _in_shares(
@@ -81,23 +85,34 @@ class Part:
                 in_order(lambda rows: work(records.stretch(rows), None if own is None else own[rows]), jobs, len(jobs))
             )
 
-    def _score(self, records: Records, own_entropy: Floats | None) -> _Scored:
+    def _read(self, records: Records) -> _Read:
         cleaned = self.cleaner(records.texts)
-        words, count = WordBatch(cleaned.texts), len(records)
-        tokens = self.lexer(words)
-        raw = np.empty((len(self.model.detectors), count), np.float32)
-        vector = np.empty((count, self.state.expectation.vector.shape[1]), np.int8)
-        for start in range(0, count, _CHUNK):
-            rows = slice(start, start + _CHUNK)
-            chunk, own = tokens.stretch(rows), None if own_entropy is None else own_entropy[rows]
-            encoded = self.model.encoder.encode(chunk)
-            raw[:, rows] = self.model.score(cleaned.texts[rows], chunk, encoded, own)
-            vector[rows] = self.compression(encoded.embedding)
-        return _Scored(cleaned, words, self._calibrated(raw, tokens.cut | cleaned.cut), tokens.fingerprint, vector)
+        words = WordBatch(cleaned.texts)
+        return _Read(cleaned, words, self.lexer(words))
 
-    def _observe(self, masking: Masking, records: Records, own_entropy: Floats | None) -> tuple[Scores, Observations]:
-        cleaned, words, scores, fingerprint, vector = self._score(records, own_entropy)
-        count, keys = len(records), records.conversations
+    def _raw_scores(self, read: _Read, own_entropy: Floats | None, vector: NDArray[np.int8] | None = None) -> Floats:
+        """Detectors by texts. Each text's compressed embedding is written to `vector`, if there is one."""
+        raw = np.empty((len(self.model.detectors), len(read.tokens)), np.float32)
+        for start in range(0, len(read.tokens), _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            chunk, own = read.tokens.stretch(rows), None if own_entropy is None else own_entropy[rows]
+            encoded = self.model.encoder.encode(chunk)
+            raw[:, rows] = self.model.score(read.cleaned.texts[rows], chunk, encoded, own)
+            if vector is not None:
+                vector[rows] = self.compression(encoded.embedding)
+        return raw
+
+    def _score(self, records: Records, own_entropy: Floats | None) -> Scores:
+        read = self._read(records)
+        return self._calibrated(self._raw_scores(read, own_entropy), read.cut)
+
+    def _observe(
+        self, masking: Masking, by_detector: bool, records: Records, own_entropy: Floats | None
+    ) -> tuple[Scores, Observations]:
+        read, count, keys = self._read(records), len(records), records.conversations
+        vector = np.empty((count, self.state.expectation.vector.shape[1]), np.int8)
+        calibrate = self._calibrated if by_detector else self._fused
+        scores = calibrate(self._raw_scores(read, own_entropy, vector), read.cut)
         return scores, Observations(
             source=np.zeros(count, np.int32),
             position=records.positions,
@@ -105,11 +120,11 @@ class Part:
             part=np.full(count, self.number, np.uint8),
             segment=np.array(records.segments or [""] * count, object),
             conversation=np.fromiter(map(_hash_key, keys), np.uint64) if keys else np.zeros(count, np.uint64),
-            fingerprint=fingerprint,
+            fingerprint=read.tokens.fingerprint,
             p_value=scores.p_value.astype(np.float32),
             vector=vector,
-            terms=terms_of(words),
-            text=np.array(cleaned.to_show(masking), object),
+            terms=terms_of(read.words),
+            text=np.array(read.cleaned.to_show(masking), object),
             shape=measure(records.texts),
         )
 
@@ -137,6 +152,10 @@ class Part:
         if records.probabilities is None:
             raise InputError("this baseline was fitted with your model's probabilities, so each text needs its own")
         return entropies(records.probabilities)
+
+    def _fused(self, raw: Floats, cut: NDArray[np.bool_]) -> Scores:
+        fused = self.calibration.scores(raw)[:1]
+        return Scores(fused[0].astype(np.float64), self.calibration.p_values(fused)[0], {}, cut)
 
     def _calibrated(self, raw: Floats, cut: NDArray[np.bool_]) -> Scores:
         standard = self.calibration.scores(raw)

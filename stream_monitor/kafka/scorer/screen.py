@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ...extract.extractor import OTLP, _spelling
+from ...extract.extractor import OTLP, spelling
 from ...extract.paths import Field
 from ...settings import Source
 from ..client.runs import Run
@@ -24,7 +24,7 @@ class Screen:
     def __init__(self, source: Source, decoder: Decoder) -> None:
         self._decoder, self._reading = decoder, (source.format, tuple(source.topics))
         self._wanted = {
-            path: [_NO_OBJECT, *map(_spelling, wanted if isinstance(wanted, list) else [wanted])]
+            path: [_NO_OBJECT, *map(spelling, wanted if isinstance(wanted, list) else [wanted])]
             for path, wanted in source.filter.items()
             if source.format not in (OTLP, "text")
         }
@@ -48,5 +48,5 @@ class Screen:
             cells = list(map(Field(path).get, objects))
         by_value: dict[object, list[int]] = defaultdict(list)
         for index, (found, cell) in enumerate(zip(objects, cells, strict=True)):
-            by_value[_NO_OBJECT if found is None else _spelling(cell)].append(index)
+            by_value[_NO_OBJECT if found is None else spelling(cell)].append(index)
         return by_value

@@ -38,7 +38,8 @@ class Busiest:
         if len(new := np.unique(terms[self._row_of[terms] == 0])):
             self._row_of[new] = len(self._counts) + np.arange(len(new))
             self._counts = np.vstack([self._counts, np.zeros((len(new), len(WINDOWS)), np.float32)])
-        return self._row_of[terms].astype(np.intp)
+        rows: Rows = self._row_of[terms].astype(np.intp)
+        return rows
 
     def reset(self, counts: dict[int, list[float]]) -> None:
         rows = self._own_rows(np.array(list(counts)))

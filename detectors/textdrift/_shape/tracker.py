@@ -53,7 +53,7 @@ class ShapeTracker:
         self._clock = Clock(state.clock, state.clock_row)
         self._threshold = max(CHANCE_SCORE + log(settings.texts_per_false_notice() / DEFAULT_TEXTS), SUSPECT_SCORE)
         self._recent = Recent(state.recent)
-        self._judge = state.usual and Judge(self._state, self._recent, state.usual)
+        self._judge = Judge(self._state, self._recent, state.usual) if state.usual else None
 
     @staticmethod
     def start(no_rows: Observations, past: Usual | None, seen: int) -> ShapeState:

@@ -22,10 +22,10 @@ from .expectation import Expectation
 from .flood import Flood
 from .limits import Limits
 from .novelty import Novelty
+from .schedule import SUMMARY_EVERY, due_counts
 from .window import BLOCK, STEP, WINDOW, Window
 
 MIN_TEXTS = STEP
-_SUMMARY_EVERY = 500
 _SUSPICIOUS = 0.3
 """The level of `novelty` from which a share is estimated outside an episode. Normal traffic seldom reaches it."""
 _TIMED_BLOCKS = 2_000
@@ -66,7 +66,7 @@ class DriftTracker:
         """Take whole blocks. Unless `periodic`, leave out the samples and summaries that are only due by count."""
         state = self._state
         window, outputs = Window.of(state.window).extended(rows), []
-        last_summary = max(window.end // _SUMMARY_EVERY * _SUMMARY_EVERY, MIN_TEXTS)
+        last_summary = max(window.end // SUMMARY_EVERY * SUMMARY_EVERY, MIN_TEXTS)
         # The limits change only at counts that were fixed beforehand, so no verdict depends on the batches.
         while (start := state.window.end) < window.end:
             end = min(self._limits.next_revision(start), window.end)
@@ -82,7 +82,9 @@ class DriftTracker:
 
     def _judge(self, blocks: Blocks, only_summary: int | None) -> list[Output]:
         """With `only_summary`, no samples are due by count, and only the summary after that many texts."""
-        state, sample_every, periodic = self._state, self._settings.sample_every, only_summary is None
+        state, summaries, samples = self._state, {only_summary or 0}, set[int]()
+        if only_summary is None:
+            summaries, samples = due_counts(blocks.ends, self._limits.texts_per_day, self._settings.sample_every)
         block_times = np.append(state.block_times, blocks.new.rows.time[::BLOCK])
         readings = {name: test.advance(blocks) for name, test in self._tests.items()}
         highest = list(map(max, *(test.level for test in readings.values())))
@@ -90,8 +92,7 @@ class DriftTracker:
 
         outputs: list[Output] = []
         for block, seen in enumerate(blocks.ends):
-            sample_due = periodic and seen // sample_every > (seen - BLOCK) // sample_every
-            summary_due = (seen % _SUMMARY_EVERY == 0 or seen == MIN_TEXTS) and (periodic or seen == only_summary)
+            sample_due, summary_due = seen in samples, seen in summaries
             if episode := state.episodes.open:
                 other_test = any(test.level[block] >= 1 for name, test in readings.items() if name not in episode.tests)
                 may_change = other_test or quiet[block] or seen % STEP == 0
@@ -153,7 +154,7 @@ class DriftTracker:
 
     def _summarise(self, head: StreamHead, levels: dict[str, float]) -> Summary:
         episode, classifier = self._state.episodes.open, self._describer.classifier
-        latest = head.since(head.seen - _SUMMARY_EVERY)
+        latest = head.since(head.seen - SUMMARY_EVERY)
         share, accuracy = episode.share.value if episode else 0.0, None
         if not episode and levels["novelty"] >= _SUSPICIOUS:
             # Only as much as is certain, so that healthy traffic reads 0.

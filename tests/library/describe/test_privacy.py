@@ -1,9 +1,11 @@
 """What many people write is a topic; what one person writes is theirs."""
 
+import dataclasses
 import random
 from itertools import islice, permutations, product
 from pathlib import Path
 
+import numpy as np
 import pytest
 import xxhash
 from msgspec import msgpack
@@ -90,7 +92,7 @@ def test_a_baseline_holds_only_shared_words_readably(corpus, tmp_path):
 def test_texts_are_masked_again_and_lose_their_names_whatever_they_were_scored_with(shop, corpus):
     names = ["".join(letters).title() for letters in product(["ka", "zu", "mor", "vel", "dri", "pon", "tek"], repeat=3)]
     texts = [f"{text} Mail jo@example.com. My name is {name}." for text, name in zip(corpus.novel, names, strict=False)]
-    _, rows = shop.observe(texts * 2, masking=lambda text: text)
+    rows = dataclasses.replace(shop.observe(texts * 2)[1], text=np.array(texts * 2, object))
     for text in published(Monitor(shop).consume(rows)):
         assert text.endswith(("Mail [email]. My name is [name].", "Mail [email]. My name is [secret]."))
 

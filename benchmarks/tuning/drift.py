@@ -40,6 +40,7 @@ SWEEPS = [
     (mmd, "_LEAST_ALLOWANCE", (1.0, 1.9)),
     (mmd, "_CLASS_ALLOWANCE", (1.0, 1.9)),
     (classes, "_MOST_PER_BLOCK", (2.5, 100.0)),
+    (mmd, "_FEW_BLOCKS", (1.0, 2.0)),
     (mmd, "_ALONG_A_TOPIC", (4.0, 40.0)),
     (mmd, "_REFERENCE_ALLOWANCE", (1.0, 2.5)),
     (mmd, "_MOST_PER_BLOCK", (1.1, 100.0)),

@@ -35,6 +35,8 @@ _OVERLAP = 0.3
 """So many of the drifted texts may lie behind the plane too, uncounted: a tenth for sports, and this for business."""
 _BURST = 10
 """A message with this many copies in a window is retried, and counts only as often as the tests count it."""
+_LUCKY_LOW = 0.02
+"""The largest of five estimates often has a low end just above 0 by chance, which must not add to a flood's share."""
 _DOUBTFUL_SHIFT = 0.3
 """The weight of a shift that may be noise. benchmarks/tuning/drift.py measures the error that each weight gives."""
 
@@ -147,8 +149,8 @@ def shares(window: Window, expectation: Expectation) -> Shares:
         rest = replace(rest, value=new.value + _DOUBTFUL_SHIFT * (rest.value - new.value))
     if not excess and (shortfall := popular_shortfall(window, expectation)).share:
         rest = _largest([rest, _around(shortfall.share, shortfall.error)])
-    if excess and rest.low == 0:
-        rest = replace(rest, value=0.0)
+    if excess and rest.low < _LUCKY_LOW:
+        rest = replace(rest, value=0.0, low=0.0)
     not_flooding = 1 - repeated.value
     rest = _times(rest, not_flooding)
     drifted = Share(repeated.value + rest.value, repeated.low + rest.low, min(repeated.high + rest.high, 1.0))

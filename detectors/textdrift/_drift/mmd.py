@@ -49,6 +49,8 @@ _LEAST_ALLOWANCE = 1.3
 """What a window of middling length gets while blocks vary no more than independent texts would make them."""
 _CLASS_ALLOWANCE = 1.15
 """The same along a class's axis, where each block's pull is bounded far more tightly."""
+_FEW_BLOCKS = 1.3
+"""A further factor for the shortest window, which three or four conversations on related subjects can fill."""
 _USUAL_SCATTER = 1.05
 """Chance, or a change inside the window, makes blocks vary up to so much more than independent texts would."""
 _ALONG_A_TOPIC = 12.0
@@ -116,6 +118,7 @@ def _burstiness(scatter: NDArray[np.float64], least: float, at: tuple[int, ...])
     calm = np.interp(_WINDOWS, (STEP, *at, WINDOW), (_TRAFFIC_ALLOWANCE, *[least] * len(at), _TRAFFIC_ALLOWANCE))
     along_a_topic = calm[:, None] + _ALONG_A_TOPIC * np.maximum(scatter - _USUAL_SCATTER, 0)
     burstiness: NDArray[np.float64] = np.minimum(along_a_topic, _TRAFFIC_ALLOWANCE * scatter)
+    burstiness[0] *= _FEW_BLOCKS
     return burstiness
 
 

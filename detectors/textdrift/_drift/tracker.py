@@ -74,6 +74,8 @@ class DriftTracker:
             outputs += self._judge(blocks, None if periodic else last_summary)
             state.window = window.between(end - WINDOW, end).state
             self._limits.advance(blocks, in_episode=state.episodes.open is not None)
+        if len(rows) > WINDOW:  # a view would keep the whole batch and its texts alive
+            state.window = Window.of(state.window).copied().state
         return outputs
 
     def _blocks(self, window: Window, start: int) -> Blocks:

@@ -82,6 +82,9 @@ class Window:
         part = self.rows_between(start, end)
         return Window(self.rows[part], self.first_copy[part], end)
 
+    def copied(self) -> "Window":
+        return Window(self.rows[np.arange(len(self))], self.first_copy.copy(), self.end)
+
     def rows_between(self, start: int, end: int) -> slice:
         first = self.start
         return slice(max(start - first, 0), end - first)

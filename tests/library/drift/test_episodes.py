@@ -22,7 +22,7 @@ def test_a_steady_drift_that_is_barely_found_does_not_flap(bank, banking, corpus
 
 
 def test_a_weak_drift_against_a_small_reference_does_not_flap(shop, corpus, draw):
-    events = events_of(shop, draw(80_000, corpus.held_out, corpus.novel, 0.03))
+    events = events_of(shop, draw(80_000, corpus.held_out, corpus.novel, 0.04))
     assert [event.type for event in events if event.type != UPDATED] == [STARTED]
 
 

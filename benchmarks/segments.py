@@ -1,9 +1,8 @@
-"""Segments and parts: `python -m benchmarks.segments [changes] [faults] [swings] [airline] [versions] [cost]`.
+"""Segments and parts: `python -m benchmarks.segments`.
 
 The constants were chosen on the tenants of seed 0, which are not reported.
 """
 
-import argparse
 import json
 import random
 import tempfile
@@ -17,7 +16,8 @@ import numpy as np
 
 from textdrift import Baseline, DriftEvent, IncidentEvent, Monitor, Records, reject_reason
 
-from . import memo, stopwatch, tasks, tenants
+from . import stopwatch, tasks, tenants
+from .parts import run_parts
 from .table import table
 from .tenants import Product, incidents
 
@@ -172,14 +172,5 @@ def cost(count: int = 200_000) -> None:
     table(f"`scan` of {count:,} records", ["", "CPU", "Times", "Peak memory", "Times"], rows)
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (changes, faults, swings, airline, versions, cost)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    memo.remember_embeddings()
-    for name in parser.parse_args().parts or parts:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, changes, faults, swings, airline, versions, cost)

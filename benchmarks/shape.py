@@ -1,9 +1,8 @@
-"""Shape incidents: `python -m benchmarks.shape [measures] [refusals] [streams] [chance] [cost]`.
+"""Shape incidents: `python -m benchmarks.shape`.
 
 Nothing was tuned on nyt_headlines, nor on the refusals of models outside `TUNED_MODELS`.
 """
 
-import argparse
 import base64
 import json
 import random
@@ -20,7 +19,8 @@ from textdrift._shape.tracker import ShapeTracker
 from textdrift._shape.traits import REFUSAL
 from textdrift._shape.usual import learn
 
-from . import memo, stopwatch, tasks
+from . import stopwatch, tasks
+from .parts import run_parts
 from .table import table
 
 TUNED_MODELS = {"gpt-3.5-turbo-0301", "gpt-3.5-turbo-1106", "gpt-4-0314", "gpt4_0314", "gpt4_0613_concise"}
@@ -101,9 +101,9 @@ def started(baseline: Baseline, texts: list[str] | Records) -> list[IncidentEven
     return [event for event in events if isinstance(event, IncidentEvent) and event.type.endswith("started")]
 
 
-def measures(names: list[str]) -> None:
+def measures() -> None:
     cells: dict[str, list[str]] = {}
-    for name in names:
+    for name in SHUFFLED:
         later = texts_of(name)[REFERENCE : REFERENCE + BEFORE + BROKEN]
         for way, (expected, broken) in breakers(name).items():
             rng = random.Random(1)
@@ -114,7 +114,7 @@ def measures(names: list[str]) -> None:
             delay = next((str(one.seen - BEFORE) for one in events if one.measure == expected), "missed")
             others = [one.measure or one.kind for one in events if one.measure != expected]
             cells.setdefault(f"`{expected}`: {way}", []).append(delay + "".join(f", also {other}" for other in others))
-    table("Texts until a break in 10% is named", ["Break", *names], ([way, *row] for way, row in cells.items()))
+    table("Texts until a break in 10% is named", ["Break", *SHUFFLED], ([way, *row] for way, row in cells.items()))
 
 
 def rising_refusals() -> None:
@@ -214,20 +214,5 @@ def cost() -> None:
     table("Microseconds of CPU a text", ["Texts", "Measuring", "Tracking", "All of `observe`"], rows)
 
 
-def main() -> None:
-    parts = {
-        "measures": lambda: measures(list(SHUFFLED)),
-        "refusals": rising_refusals,
-        "streams": streams,
-        "chance": chance,
-        "cost": cost,
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    memo.remember_embeddings()
-    for name in parser.parse_args().parts or parts:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, measures, rising_refusals, streams, chance, cost)

@@ -1,6 +1,5 @@
 """Print the tables of docs/incidents.md. Tuning injects and leaves out other intents than these do."""
 
-import argparse
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
@@ -12,7 +11,7 @@ import numpy as np
 
 from textdrift import Observations
 
-from .. import memo
+from ..parts import run_parts
 from ..table import table
 from . import measures, streams
 from .bertopic import bertopic
@@ -139,17 +138,5 @@ def speed() -> None:
     table("The tracker's CPU time for a text, in µs", ["", "As they are", "At 5,000 texts a second"], rows)
 
 
-def main() -> None:
-    parts = {
-        part.__name__: part
-        for part in (untouched, stories, injected, left_out, overlapping, chance, month, busy_month, speed, bertopic)
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
-    memo.remember_embeddings()
-    for name in parser.parse_args().only:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, untouched, stories, injected, left_out, overlapping, chance, month, busy_month, speed, bertopic)

@@ -4,7 +4,6 @@ The numbers were picked from such tables, and not by an optimiser. Tuning uses t
 whose place in the sorted list is even, and left-out intents of splits that the benchmark does not use.
 """
 
-import argparse
 from collections.abc import Callable
 from statistics import mean, median
 from types import ModuleType
@@ -23,9 +22,9 @@ from textdrift._incidents import (
     tracker,
 )
 
-from .. import memo
 from ..incidents import measures, streams
 from ..incidents.watchers import Textdrift
+from ..parts import run_parts
 from ..table import table
 
 Changes = list[tuple[ModuleType, str, tuple[float, ...]]]
@@ -64,10 +63,10 @@ def search() -> None:
         return _mean_delay([delay for run in runs for delay in run])
 
     changes: Changes = [
-        (strange, "POOLED", (32, 96)),
-        (strange, "CENTRES", (16, 64)),
+        (strange, "POOLED", (32, 64)),
+        (strange, "CENTRES", (16, 32)),
         (strange, "NEIGHBOUR", (0.45, 0.65)),
-        (surges, "STRANGE_HINT_SCORE", (3.0, 5.0)),
+        (surges, "STRANGE_HINT_SCORE", (4.0, 6.0)),
         (surges, "FOLLOW_SCORE", (7.0, 11.0)),
         (following, "SEARCH_GROWTH", (2.0,)),
         (sharpening, "NEIGHBOURS", (400, 1_000)),
@@ -137,14 +136,5 @@ def chance() -> None:
     _sweep(title, lambda: {"Incidents in 3 million": measures.by_chance(Textdrift, nyt, 3_000_000, seed=1)}, changes)
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (search, ranking, merging, chance)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
-    memo.remember_embeddings()
-    for name in parser.parse_args().only:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, search, ranking, merging, chance)

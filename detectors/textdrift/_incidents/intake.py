@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .._describe.words import ENGLISH_FUNCTION_WORDS
 from .._drift.window import first_copies
 from .._observations import Observations
-from .recent import STEP, WINDOWS, Recent, Rows, tally
+from .recent import STEP, WINDOWS, Recent, Rows, directions, tally
 from .terms import TERMS, WORD_TERMS, term_of, unpack_terms
 
 LOOK_ROWS = 400
@@ -26,6 +26,7 @@ class Look(NamedTuple):
     """The rows since the last look."""
 
     rows: Observations
+    direction: NDArray[np.int8]
     steps: int
     holders: Rows
     terms: NDArray[np.uint16]
@@ -39,6 +40,7 @@ class Intake:
 
     def __init__(self, rows: Observations, recent: Recent) -> None:
         self._rows, self._recent, self._first = rows, recent, recent.end
+        self._direction = directions(rows.vector).astype(np.int8)
         holders, terms = unpack_terms(rows.terms.tolist())
         counted = IS_COUNTED.take(terms).nonzero()[0]
         self._holders, self._terms = holders.take(counted), terms.take(counted)
@@ -59,7 +61,7 @@ class Intake:
         end, self._due = self._due, None
         entries = self._entries(start, end)
         holders, terms, is_news = self._holders[entries] - start, self._terms[entries], self._is_news[entries]
-        return Look(self._rows[start:end], (end - start) // STEP, holders, terms, is_news)
+        return Look(self._rows[start:end], self._direction[start:end], (end - start) // STEP, holders, terms, is_news)
 
     def _entries(self, start: int, end: int) -> slice:
         return slice(self._bounds[start // STEP], self._bounds[end // STEP])

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import Floats, run_starts
+from .._arrays import run_starts
 from .._storage.incidents import Bursts, Instant, PastState
 from .._text.times import DAY
 from .busiest import Busiest
@@ -76,7 +76,7 @@ class Past:
     def directions(self) -> Directions:
         return Directions(self._sample[: self._sampled])
 
-    def add(self, terms: NDArray[np.uint16], directions: Floats, row: int) -> None:
+    def add(self, terms: NDArray[np.uint16], directions: NDArray[np.int8], row: int) -> None:
         """Take the rows that are no longer recent, which end at `row`."""
         self.texts += len(directions)
         self.entries += len(terms)
@@ -84,7 +84,7 @@ class Past:
         if len(directions) and directions[0].any():  # rows from before a change of baseline have none
             self._add_to_sample(directions, row)
 
-    def _add_to_sample(self, directions: Floats, row: int) -> None:
+    def _add_to_sample(self, directions: NDArray[np.int8], row: int) -> None:
         """Reservoir sampling (Vitter 1985), with a hash of each row's number for the random draw."""
         self._sampled_from += len(directions)
         if self._sampled < _SAMPLE:

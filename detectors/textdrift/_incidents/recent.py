@@ -19,7 +19,7 @@ UNIT = 127
 """The length of a direction. Directions are whole numbers, so their products are exact on every machine."""
 
 Rows = NDArray[np.intp]
-_EACH_WINDOW, _ONE = np.arange(len(WINDOWS)), np.int16(1)
+_ONE = np.int16(1)
 _NONE_CLAIMED = np.broadcast_to(np.int16(0), (TERMS, len(WINDOWS)))
 """It takes no memory, and stands in until the first incident."""
 _VOICE_ROWS = 800
@@ -65,7 +65,7 @@ class Batch(NamedTuple):
     """Those that count, row after row."""
     sizes: Rows
     """How many of `terms` each row has."""
-    direction: Floats
+    direction: NDArray[np.int8]
     p_value: Floats
     voice: NDArray[np.uint64]
     time: NDArray[np.int64]
@@ -117,6 +117,8 @@ class Recent:
         """For each term and window, how many rows hold the term."""
         self.claimed = _NONE_CLAIMED
         """How many of those belong to an incident."""
+        self._claimed_until = -LONGEST
+        """No row from this one on is claimed."""
         for window, first in enumerate(self._first_entries(WINDOWS).tolist()):
             self.counts[:, window] = np.bincount(state.terms[first:], minlength=TERMS)
         owned = np.flatnonzero(state.owner > 0)
@@ -187,8 +189,8 @@ class Recent:
         """The clock's elapsed time at the end of each step."""
         return self._elapsed.values
 
-    def push(self, new: Batch) -> tuple[NDArray[np.uint16], Floats]:
-        """Add rows. Return the terms and the directions of those that make way."""
+    def push(self, new: Batch) -> tuple[NDArray[np.uint16], NDArray[np.int8]]:
+        """Add rows. Return the terms and the directions of those that make way, which are valid until the next push."""
         count = len(new.voice)
         self._terms.push(new.terms)
         self._is_claimed.push(np.zeros(len(new.terms), bool))
@@ -207,7 +209,7 @@ class Recent:
         self._is_claimed.pop(entries)
         for queue in self._bounds, self._p_value, self._voice, self._time, self._owner:
             queue.pop(leaving)
-        return self._terms.pop(entries), self._direction.pop(leaving).astype(np.float32)
+        return self._terms.pop(entries), self._direction.pop(leaving)
 
     def _first_entries(self, lengths: Rows) -> Rows:
         """Where the terms of the latest so many rows begin."""
@@ -219,14 +221,12 @@ class Recent:
         """Add the new terms to every window, and take from each the rows that have just left it."""
         self.newest, counts = tally(new_terms)
         self.counts[self.newest] = self.counts.take(self.newest, axis=0) + counts.astype(np.int16)[:, None]
-        begins, ends = self._first_entries(WINDOWS + new_rows), self._first_entries(WINDOWS)
-        leaving = list(map(slice, begins.tolist(), ends.tolist()))
-        terms, is_claimed = self._terms.values, self._is_claimed.values
-        cells = cells_of(np.concatenate([terms[part] for part in leaving]), _EACH_WINDOW.repeat(ends - begins))
-        np.subtract.at(self.counts.reshape(-1), cells, _ONE)
-        if self.claimed is not _NONE_CLAIMED:
-            claimed = cells.compress(np.concatenate([is_claimed[part] for part in leaving]))
-            np.subtract.at(self.claimed.reshape(-1), claimed, _ONE)
+        begins, ends = self._first_entries(WINDOWS + new_rows).tolist(), self._first_entries(WINDOWS).tolist()
+        for window, leaving in enumerate(map(slice, begins, ends)):
+            terms = self._terms.values[leaving]
+            np.subtract.at(self.counts[:, window], terms, _ONE)
+            if self._claimed_until > self.end - new_rows - WINDOWS[window]:
+                np.subtract.at(self.claimed[:, window], terms.compress(self._is_claimed.values[leaving]), _ONE)
 
     def voices(self, rows: Rows) -> NDArray[np.int64]:
         """Equal for rows that are close together, and are of one conversation or, without one, copies."""
@@ -266,7 +266,7 @@ class Recent:
             return
         if self.claimed is _NONE_CLAIMED:
             self.claimed = np.zeros_like(self.counts)
-        self.owner[rows] = incidents
+        self.owner[rows], self._claimed_until = incidents, self.end
         places, sizes = self._entries(rows)
         self._is_claimed.values[places] = True
         entry, window = ((len(self) - rows).repeat(sizes)[:, None] <= WINDOWS).nonzero()

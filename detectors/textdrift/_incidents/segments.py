@@ -180,9 +180,9 @@ class Segments:
         best = int(scores.argmax())
         return rows[best:] if scores[best] >= _ARRIVAL_SCORE and earlier[0] >= EARLIER_TEXTS else rows[:0]
 
-    def push(self, keys: list[str], leaving: Floats, row: int) -> None:
+    def push(self, keys: list[str], leaving: NDArray[np.int8], row: int) -> None:
         """Add the segments of new rows. `leaving` are the directions of those that end at `row`, and make way."""
-        new = self._with_rests(used_columns(ids_of(keys)))
+        new = self._with_rests(used_columns(ids_of(keys))) if any(keys) else np.zeros((len(keys), 0), np.int64)
         if (more := new.shape[1] - self.recent.shape[1]) > 0:
             self._recent = Queue(np.pad(self.recent, [(0, 0), (0, more)]))
         self._recent.push(np.pad(new, [(0, 0), (0, -more)]) if more < 0 else new)
@@ -223,7 +223,7 @@ class Segments:
             kept = largest(self._values, self._counts, MOST_VALUES + 2)  # with the rest, and the largest of that
             self._values, self._counts = self._values[kept], self._counts[kept]
 
-    def _add_to_sample(self, ids: Ids, leaving: Floats, rows: Rows, draws: Doubles) -> None:
+    def _add_to_sample(self, ids: Ids, leaving: NDArray[np.int8], rows: Rows, draws: Doubles) -> None:
         """Keep the texts whose draw times their segment's count is lowest, so all segments get about as many."""
         counts = self.counts(ids)
         taken = np.flatnonzero((counts >= _FEWEST_TEXTS) & (draws * counts < self._quota()))

@@ -9,7 +9,7 @@ from .recent import UNIT, Queue, Recent, Rows
 from .statistics import PSEUDO_COUNT, surge_score
 
 # `search` in benchmarks/tuning/incidents.py shows what these buy.
-POOLED, CENTRES = 64, 32
+POOLED, CENTRES = 48, 24
 """Of the rows between two looks, so many of the strangest are kept, and so many are asked for their neighbours."""
 NEIGHBOUR = 0.55  # as a cosine
 _MOST_HINTS = 2
@@ -19,8 +19,8 @@ _FEWEST_NEIGHBOURS = 4
 class StrangeTexts:
     def __init__(self, state: SurgesState, recent: Recent) -> None:
         self._recent, self.picked_at = recent, state.picked_at
-        self._rows = Queue(state.strange)
-        self._points = Queue(recent.direction[np.maximum(state.strange - recent.start, 0)])
+        rows = state.strange[len(state.strange) % POOLED :]  # whole batches, whatever their size was when stored
+        self._rows, self._points = Queue(rows), Queue(recent.direction[np.maximum(rows - recent.start, 0)])
 
     @property
     def rows(self) -> Rows:
@@ -49,7 +49,9 @@ class StrangeTexts:
                 return
             seeds = neighbours[(centres == centre[best]) & (ages <= age[best])]
             yield np.sort(self.rows[seeds]) - recent.start
-            scores[np.isin(centre + len(points) - POOLED, seeds)] = 0  # those would give the same hint
+            is_seed = np.zeros(len(points), bool)
+            is_seed[seeds] = True
+            scores[is_seed[-POOLED:][centre]] = 0  # those would give the same hint
 
     def pick(self) -> None:
         """Keep the strangest of the rows since the last call."""

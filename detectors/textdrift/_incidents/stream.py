@@ -9,7 +9,7 @@ from .._storage.incidents import ClockState, StreamState
 from .clock import Clock
 from .intake import Look
 from .past import Past
-from .recent import WINDOWS, Batch, Recent, directions
+from .recent import WINDOWS, Batch, Recent
 from .segments import Segments
 from .statistics import PSEUDO_COUNT, Doubles
 from .voices import Voices
@@ -53,7 +53,7 @@ class Stream:
         self.clock.advance(rows.time)
         times = self.clock.corrected(rows.time)
         terms, sizes = look.terms.compress(counts), np.bincount(look.holders.compress(counts), minlength=len(rows))
-        batch = Batch(terms, sizes, directions(rows.vector), rows.p_value, voice, times, self.clock.now.elapsed)
+        batch = Batch(terms, sizes, look.direction, rows.p_value, voice, times, self.clock.now.elapsed)
         old_terms, old_directions = self.recent.push(batch)
         self.past.add(old_terms, old_directions, self.recent.start)
         self.segments.push(rows.segment.tolist(), old_directions, self.recent.start)

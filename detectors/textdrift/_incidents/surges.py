@@ -32,7 +32,7 @@ _LEAST_RISE, _LEAST_RISE_AT_FIRST = 1.5, 2.5
 _PER_LOOK, _SEGMENTS_PER_LOOK = 3, 4
 
 # These trade the cost of testing balls against how soon one is found; see benchmarks/tuning/incidents.py.
-HINT_SCORE, STRANGE_HINT_SCORE, FOLLOW_SCORE = 7.5, 4.0, 9.0
+HINT_SCORE, STRANGE_HINT_SCORE, FOLLOW_SCORE = 7.5, 4.5, 9.0
 _SHARP_ENOUGH = 16.0
 RETRY_SCORE, _RETRY_SHIFT, _RETRY_ROWS = 3.0, 1.3, 5 * LOOK_ROWS
 

@@ -70,11 +70,10 @@ class Tuning:
     focus_discount: float = 0.8
     subjects: int = 64
     """Of the language at large. Each adds to the cost of scoring as much as three prototypes do."""
-    subject_weight: float = 0.025
+    subject_weight: float = 0.03
 
     # The fused score, in which `neighbours` has a weight of 1
-    syntactic_weight: float = 1.1
-    """The search would take 1.5, which gains on unrelated texts what it loses on intents."""
+    syntactic_weight: float = 1.5
     vae_weight: float = 0.03
     entropy_weight: float = 0.06
 

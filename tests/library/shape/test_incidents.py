@@ -12,6 +12,8 @@ from textdrift import Baseline, IncidentEvent, Masking, Monitor, MonitorSettings
 from textdrift._baseline.part import Part
 from textdrift._monitor import closing_events
 from textdrift._shape.traits import UPPER
+from textdrift._storage.packing import unpack
+from textdrift._storage.snapshot import MonitorState
 
 START = 1_700_000_000
 FRENCH = ["Je ne trouve pas", "Pourquoi vous ne livrez pas", "Je suis sans nouvelles de", "Merci de me rembourser"]
@@ -180,6 +182,19 @@ def test_the_reviews_of_an_old_incident_depend_on_neither_the_cuts_nor_a_restore
     for number, (start, end) in enumerate(pairwise([0, *cuts, len(rows)])):
         outputs += monitor.consume(rows[start:end])
         monitor = monitor if number % 4 else Monitor.restore(baseline, monitor.snapshot())
+    assert outputs == Monitor(baseline).consume(rows)
+
+
+def test_a_share_that_has_long_been_suspect_starts_as_soon_as_it_jumps_however_the_stream_is_cut(baseline, traffic):
+    """Four conversations make it suspect, and are too few for an incident."""
+    texts, keys = traffic(2_000) + traffic(1_000, "json", 0.2, seed=1), [None] * 3_000
+    for row in range(800, 2_000, 40):
+        texts[row], keys[row] = json.dumps({"content": texts[row]}), f"user {row // 40 % 4}"
+    rows, monitor = baseline.observe(texts, conversations=keys)[1], Monitor(baseline)
+    outputs = [output for start in range(0, 2_000, 125) for output in monitor.consume(rows[start : start + 125])]
+    assert "raw" in unpack(monitor.snapshot(), MonitorState, "it").parts[""].shape.lingering
+    outputs += Monitor.restore(baseline, monitor.snapshot()).consume(rows[2_000:])
+    assert 2_000 < shapes(outputs, "started")[0].seen <= 2_100
     assert outputs == Monitor(baseline).consume(rows)
 
 

@@ -197,13 +197,15 @@ def _any_of(cues: Iterable[str]) -> re.Pattern[str]:
     # Each branch starts with a plain letter and only then looks back, which lets the engine skip most of the text.
     endings: dict[str, list[str]] = {}
     for cue in sorted(set(cues), key=lambda cue: (-len(cue), cue)):
-        start, ending = cue[0], _expression(cue)[1:]
-        if start < _JOINING_SCRIPTS:
-            ending += rf"(?!{_LETTER})(?<!\[secret)"
-            if not _JOINED_ON_THE_LEFT.match(cue):
-                start += f"(?<!{_LETTER}.)"
-        endings.setdefault(start, []).append(ending)
-    return re.compile("|".join(f"{start}(?:{'|'.join(rest)})" for start, rest in endings.items()))
+        start = cue[0]
+        if start < _JOINING_SCRIPTS and not _JOINED_ON_THE_LEFT.match(cue):
+            start += f"(?<!{_LETTER}.)"
+        endings.setdefault(start, []).append(_expression(cue)[1:])
+    word_end = rf"(?!{_LETTER})(?<!\[secret)"
+    branches = (
+        f"{start}(?:{'|'.join(rest)}){word_end * (start < _JOINING_SCRIPTS)}" for start, rest in endings.items()
+    )
+    return re.compile("|".join(branches))
 
 
 def lowered(text: str) -> str:

@@ -1,7 +1,9 @@
 """The names and street addresses in a text that are not topics."""
 
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from .addresses import addresses, street_names
 from .lexicon import Kind
@@ -11,6 +13,22 @@ from .spans import Span
 from .words import Word, read
 
 _DISTINCTIVE = (Kind.RARE_NAME, Kind.PROPER, Kind.UNKNOWN)
+_CACHE_TEXTS = 2_000  # each update of an incident publishes many of its examples again
+
+
+class _Mentions(NamedTuple):
+    addresses: list[Span]
+    names: list[tuple[Span, list[Word]]]
+    """Of streets and of people, each with its words."""
+    east_asian_names: list[Span]
+
+
+@lru_cache(_CACHE_TEXTS)
+def _mentions(text: str) -> _Mentions:
+    words = read(text)
+    streets = [(span, [word for word in words if span.start <= word.start < span.end]) for span in street_names(text)]
+    people = [(Span(name[0].start, name[-1].end, NAME), name) for name in names(text, words)]
+    return _Mentions(list(addresses(text)), [*streets, *people], list(east_asian_names(text)))
 
 
 def _pairs_are_shared(words: list[str], shared: Container[str]) -> bool:
@@ -30,15 +48,10 @@ def _is_topic(text: str, name: list[Word], shared: Container[str]) -> bool:
 
 
 def private_people(text: str, shared: Container[str]) -> Iterator[Span]:
-    yield from addresses(text)
-    words = read(text)
-    for street in street_names(text):
-        if not _is_topic(text, [word for word in words if street.start <= word.start < street.end], shared):
-            yield street
-    for name in names(text, words):
-        if not _is_topic(text, name, shared):
-            yield Span(name[0].start, name[-1].end, NAME)
-    for span in east_asian_names(text):
+    mentions = _mentions(text)
+    yield from mentions.addresses
+    yield from (span for span, name in mentions.names if not _is_topic(text, name, shared))
+    for span in mentions.east_asian_names:
         name_text = text[span.start : span.end]
         pieces = ["".join(pair) for pair in pairwise(name_text)]
         if name_text not in shared and not (pieces and all(piece in shared for piece in pieces)):

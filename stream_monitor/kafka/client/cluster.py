@@ -2,7 +2,8 @@
 
 import contextlib
 import difflib
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from typing import Any
 
@@ -16,6 +17,7 @@ from .clients import TIMEOUT, ClusterError, cause
 
 _NO_ID = "A" * 22
 """The topic id that brokers before Kafka 2.8 give."""
+_PROBE_SECONDS = 2.0
 
 
 class Cluster:
@@ -35,6 +37,7 @@ class Cluster:
                 f"cannot reach Kafka at {self.address}: {reasons[-1].str()}. "
                 "Check the address, and the security.protocol, sasl.* and ssl.* properties"
             ) from None
+        self._retired, self._renewing = self.admin, threading.Lock()
         self._visible = list(metadata.topics)
         # librdkafka's in-process broker has no controller, and so no topic ids, ACLs or requests to create topics.
         self.managed = metadata.controller_id in metadata.brokers
@@ -54,7 +57,8 @@ class Cluster:
 
     def _describe(self, name: str) -> Topic:
         if self.managed:
-            found = self.admin.describe_topics(TopicCollection([name]), request_timeout=TIMEOUT)[name].result()
+            with self._renewed_on_timeout():
+                found = self.admin.describe_topics(TopicCollection([name]), request_timeout=TIMEOUT)[name].result()
             topic_id = str(found.topic_id)
             return Topic(name, "" if topic_id == _NO_ID else topic_id, len(found.partitions))
         listed = self.admin.list_topics(name, timeout=TIMEOUT).topics[name]
@@ -83,7 +87,28 @@ class Cluster:
     def _watermarks(self, partition: Partition) -> tuple[int, int]:
         specs = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
         low, high = [self._ask_offsets([partition], spec)[partition] for spec in specs]
-        return low.result().offset, high.result().offset
+        with self._renewed_on_timeout():
+            return low.result().offset, high.result().offset
+
+    @contextlib.contextmanager
+    def _renewed_on_timeout(self) -> Iterator[None]:
+        """A client that once heard of no live broker may wait for ever. It is replaced if a new one gets an answer."""
+        admin = self.admin
+        try:
+            yield
+        except KafkaException as error:
+            if cause(error).code() == KafkaError._TIMED_OUT and admin is self.admin and self._renewing.acquire(False):
+                try:
+                    self._renew()
+                finally:
+                    self._renewing.release()
+            raise
+
+    def _renew(self) -> None:
+        admin = clients.admin(self.client, lambda _: None)
+        with contextlib.suppress(KafkaException):
+            if admin.list_topics(timeout=_PROBE_SECONDS).brokers:
+                self._retired, self.admin = self.admin, admin  # other threads may still wait for its answers
 
     def _ask_offsets(self, partitions: Iterable[Partition], spec: OffsetSpec) -> dict[Partition, Future[Any]]:
         if not (request := {TopicPartition(*one): spec for one in partitions}):

@@ -1,6 +1,9 @@
-"""What a command that talks to Kafka sets up for its whole process: logging and signals."""
+"""What a command that talks to Kafka sets up for its whole process: logging, signals and memory."""
 
+import ctypes
 import logging
+import os
+import platform
 import signal
 import threading
 from collections.abc import Iterator
@@ -13,6 +16,7 @@ from ..settings import Settings
 from ..status import log
 
 CLIENT_LOG_SECONDS = 30
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class _ClientNoise(logging.Filter):
@@ -62,3 +66,12 @@ def stop_on_signals() -> threading.Event:
         # From a thread, because the handler may interrupt the main thread while that holds the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     return stop
+
+
+def share_one_heap() -> None:
+    """By default glibc gives threads heaps of their own, and each grows to the most that its threads ever needed.
+
+    Work moves between threads here, so the process would grow for hours. Call this before starting any.
+    """
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

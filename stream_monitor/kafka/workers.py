@@ -11,12 +11,13 @@ from textdrift import TextdriftError
 
 from ..settings import Settings
 from ..web.metrics import DEFAULT_PORT
-from .process import discreet, stop_on_signals
+from .process import discreet, share_one_heap, stop_on_signals
 from .service import Service
 
 
 def run(settings: Settings) -> None:
     """Monitor until a signal comes. If one worker ends, they all do, and the supervisor can start them again."""
+    share_one_heap()
     stop = stop_on_signals()
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     workers: list[BaseProcess] = []

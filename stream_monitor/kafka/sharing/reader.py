@@ -1,17 +1,18 @@
 """Read each partition once for all the monitors that are at the same place in it.
 
-A monitor that lags drops behind without holding up the others. A further consumer then reads for it until it has
-caught up with them, or they with it.
+In a backlog, those in front wait for those that keep up, or they would all drift apart. A monitor that lags is not
+waited for. A further consumer then reads for it until it has caught up with the others, or they with it.
 """
 
 import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from statistics import median_low
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
 from ..client.cluster import Cluster
-from ..client.reading import Batches
+from ..client.reading import BATCH_RECORDS, Batches
 from ..client.runs import Run
 from ..wire import Partition
 from .pump import Pump
@@ -19,6 +20,10 @@ from .tap import FED, FULL, HUNGRY, Tap
 
 MOST_CONSUMERS = 3
 """For the monitors that lead in a partition, the next behind them, and the last, who pick up all that they pass."""
+_AWAITED_RECORDS = 200_000
+"""How far behind, over all partitions, a monitor is still waited for: a few seconds' work."""
+PATIENCE_SECONDS = 1.0, 10.0
+"""A monitor lags if it takes three times as long over a batch as most do, but within these limits."""
 _POLL_SECONDS = 0.02
 _FOR_ALL_QUEUES = 24 << 20  # bytes; with many taps, each is fed when it has its share
 
@@ -81,14 +86,31 @@ class SharedReader(Pump):
             lane.consumer.close()
 
     def _place(self) -> None:
-        waiting: dict[Partition, dict[int, set[Tap]]] = {one: {} for lane in self._lanes for one in lane.places}
+        wanting: dict[Partition, list[Tap]] = {one: [] for lane in self._lanes for one in lane.places}
         for tap in self.taps:
-            for partition, offset in tap.wanted.items():
-                if tap.load_for(partition) < FULL:
-                    waiting.setdefault(partition, {}).setdefault(offset, set()).add(tap)
-        for partition, taps_at in waiting.items():
-            self._place_in(partition, taps_at)
+            for partition in tap.wanted:
+                wanting.setdefault(partition, []).append(tap)
         self.is_placed = True
+        for partition, taps in wanting.items():
+            taps_at: dict[int, set[Tap]] = {}
+            for tap in taps:
+                if tap.load_for(partition) < FULL:
+                    taps_at.setdefault(tap.wanted[partition], set()).add(tap)
+            awaited = _keeping_up(taps) if len(taps) > 1 else []
+            going = {offset: own for offset, own in taps_at.items() if not self._must_wait(partition, offset, awaited)}
+            self.is_placed &= len(going) == len(taps_at)
+            self._place_in(partition, going)
+
+    def _must_wait(self, partition: Partition, offset: int, awaited: list[Tap]) -> bool:
+        """Whether reading on from here would leave one of these taps behind. Near the end, nobody waits."""
+        _, end = self.fetched_marks.get(partition, (0, 0))
+        if end - offset <= BATCH_RECORDS:
+            return False
+        for tap in awaited:
+            behind = offset - tap.wanted[partition]
+            if 0 < behind * len(tap.wanted) <= _AWAITED_RECORDS or (behind == 0 and tap.load >= FED):
+                return True
+        return False
 
     def _place_in(self, partition: Partition, taps_at: dict[int, set[Tap]]) -> None:
         reading = [(lane, lane.places[partition]) for lane in self._lanes if partition in lane.places]
@@ -154,5 +176,13 @@ class SharedReader(Pump):
                 (tap.at_end.add if is_end else tap.at_end.discard)(partition)
         fed = self._fed(moved)
         self.is_placed &= moved.keys() == place.taps and any(tap.load_for(partition) < fed for tap in moved)
+        self.is_placed &= all(tap.load < FED for tap in moved)
         place.offset, place.taps = offset, set(moved)
         return moved
+
+
+def _keeping_up(taps: list[Tap]) -> list[Tap]:
+    least, most = PATIENCE_SECONDS
+    seconds = [tap.batch_seconds for tap in taps]
+    patience = min(max(3 * median_low(seconds), least), most)
+    return [tap for tap, own in zip(taps, seconds, strict=True) if own < patience]

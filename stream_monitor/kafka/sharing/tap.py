@@ -1,6 +1,7 @@
 """What one scorer or watcher sees of a shared reader: a consumer with its own positions and its own queue."""
 
 import threading
+import time
 from collections import deque
 from typing import TYPE_CHECKING
 
@@ -31,11 +32,17 @@ class Tap:
         self.load = 0
         """About how many bytes the queue holds."""
         self.drained = True
+        self._taken_at, self._batch_seconds, self._has_batch = time.monotonic(), 0.0, False
         with shared.lock:
             shared.taps.append(self)
 
     def load_for(self, partition: Partition) -> int:
         return 0 if partition in self.at_end else self.load
+
+    @property
+    def batch_seconds(self) -> float:
+        """How long its user took over the last batch, or has been away since, if that is longer."""
+        return max(self._batch_seconds, time.monotonic() - self._taken_at)
 
     def put(self, run: Run) -> None:
         self._queue.append(run)
@@ -46,6 +53,8 @@ class Tap:
         """Return whole runs, so that what one monitor finds out about them serves the others."""
         self._shared.check()
         with self._arrived:
+            if self._has_batch:
+                self._batch_seconds = time.monotonic() - self._taken_at
             self._arrived.wait_for(lambda: self.load >= HUNGRY, seconds)
             self.drained = self.load < HUNGRY
             runs, size = [], 0
@@ -53,6 +62,7 @@ class Tap:
                 runs.append(self._queue.popleft())
                 size += runs[-1].size
             self._lighten(size)
+            self._taken_at, self._has_batch = time.monotonic(), bool(runs)
         return runs
 
     def consume(self, count: int, timeout: float) -> list[Message]:

@@ -1,5 +1,6 @@
 """Taps on one reader, against a broker."""
 
+import itertools
 import random
 from functools import partial
 
@@ -73,13 +74,29 @@ def test_a_topic_is_read_once_for_all_that_keep_up(embedded, shared):
     assert shared.fetched == RECORDS
 
 
-def test_one_that_lags_holds_up_no_other_and_catches_up(embedded, shared):
-    quick, slow, heard = opened(shared, embedded.topic), opened(shared, embedded.topic), [{}, {}]
+def test_in_a_backlog_the_quick_wait_for_those_that_keep_up(embedded, shared, monkeypatch):
+    monkeypatch.setattr(reader, "BATCH_RECORDS", 100)
+    monkeypatch.setattr(reader, "PATIENCE_SECONDS", (60, 60))
+    taps, heard = [opened(shared, embedded.topic) for _ in range(3)], [[] for _ in range(3)]
+    with shared.lock:
+        embedded.send([b"x"] * RECORDS)
+    for number in itertools.islice(itertools.cycle([0] * 20 + [1, 0, 2]), 100_000):
+        runs = taps[number].take_runs(0.002)
+        heard[number] += [offset for run in runs if not run.error for offset in run.offsets]
+        if sum(map(len, heard)) == 3 * RECORDS:
+            break
+    assert heard == [list(range(RECORDS))] * 3
+    assert shared.fetched == RECORDS
+
+
+def test_one_that_lags_holds_up_no_other_and_catches_up(embedded, shared, monkeypatch):
+    monkeypatch.setattr(reader, "BATCH_RECORDS", 100)
+    quick, slow, heard = opened(shared, embedded.topic), opened(shared, embedded.topic), {}
     embedded.send([b"x"] * RECORDS)
-    drain([quick], heard[:1])
+    until(lambda: any(run.next == RECORDS for run in quick.take_runs(0.01) if not run.error), "the quick one to finish")
     assert slow.wanted[embedded.topic, 0] < RECORDS / 2
-    drain([slow], heard[1:])
-    assert offsets(heard[1][0]) == list(range(RECORDS))
+    drain([slow], [heard])
+    assert offsets(heard[0]) == list(range(RECORDS))
     until(lambda: sum(len(lane.places) for lane in shared._lanes) == 1, "both to share a consumer again")
 
 

@@ -72,7 +72,7 @@ class Watch(Source, kw_only=True, forbid_unknown_fields=True):
     scores: Literal["flagged", "all", "none"] = "flagged"
     false_alarm_every: int | str | None = None
     min_share: float = _DETECTION.min_share
-    sample_every: int = _DETECTION.sample_every
+    sample_every: int | None = None
     mask: list[str] = []
     offsets_only: bool = False
     device: str = "cpu"

@@ -42,15 +42,15 @@ class MonitorSettings(Struct, frozen=True):
     """
     min_share: float = 0.02
     """The smallest drifted share of traffic that is worth an alarm."""
-    sample_every: int = 10_000
-    """Representatives go out once in this many texts, drifting or not."""
+    sample_every: int | None = None
+    """Samples go out once in this many texts, drifting or not. None means 10,000, or more from 1,000 texts a second."""
     masking: Masking = Masking()
     """What to hide in examples, samples and words."""
 
     def __post_init__(self) -> None:
         if self.false_alarm_every is not None:
             read_budget(self.false_alarm_every)
-        if not _is_count(self.sample_every):
+        if self.sample_every is not None and not _is_count(self.sample_every):
             raise InputError(
                 f"sample_every must be a whole number of texts from 50 to 10^15; got {self.sample_every!r}"
             )

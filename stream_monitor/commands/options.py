@@ -50,7 +50,7 @@ SampleEvery = Annotated[
         metavar="N",
         parser=count,
         help="Publish samples after this many texts.",
-        show_default="10,000",
+        show_default="10,000; more on a busy stream",
     ),
 ]
 Mask = Annotated[

@@ -88,7 +88,7 @@ def concept() -> Figure:
             methods[name] = [_area(one, baseline.score(one.same + one.new).score) for one, baseline in fits]
         for name, runs in methods.items():
             areas.setdefault(name, []).append(np.mean(runs))
-        print(f"{removed}, transformer encoder, by split: {np.round(methods['Transformer encoder'], 3)}", flush=True)
+        print(f"{removed}, default, by split: {np.round(methods['Default'], 3)}", flush=True)
     rows = [[name, *(f"{area:.3f}" for area in (*values, np.mean(values)))] for name, values in areas.items()]
     table("DriftWatch table 2: AUROC", ["Removed", *REMOVED, "Mean"], [*rows, ["Ensemble's accuracy", *accuracies, ""]])
     return plots.bars("AUROC", [f"{removed} removed" for removed in REMOVED], areas, chance=0.5)

@@ -28,7 +28,8 @@ from .sharing.tap import Tap
 from .wire import Partition
 
 _SCORED_AT_ONCE = 8_000  # records, in a backlog; the more, the fewer of their words are distinct
-_PREFETCH: Client = {"queued.min.messages": 2_000}  # taps have queues too, and what is prefetched is lost at each stop
+# Taps have queues too, and what is prefetched is lost at each stop.
+_PREFETCH: Client = {"queued.min.messages": 2_000, "queued.max.messages.kbytes": 2_048}
 
 Release = Callable[[Partition], None]
 _Pump = TypeVar("_Pump", bound=Pump)

@@ -16,7 +16,8 @@ from ..settings import Settings
 from ..status import log
 
 CLIENT_LOG_SECONDS = 30
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8  # from its malloc.h
 
 
 class _ClientNoise(logging.Filter):
@@ -73,5 +74,11 @@ def share_one_heap() -> None:
 
     Work moves between threads here, so the process would grow for hours. Call this before starting any.
     """
-    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if _GLIBC and "MALLOC_ARENA_MAX" not in os.environ:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
+
+
+def return_free_memory() -> None:
+    """By itself glibc returns only the end of its heap, and not the gaps between the states of many monitors."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)

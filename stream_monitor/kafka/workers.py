@@ -11,7 +11,7 @@ from textdrift import TextdriftError
 
 from ..settings import Settings
 from ..web.metrics import DEFAULT_PORT
-from .process import discreet, share_one_heap, stop_on_signals
+from .process import discreet, return_free_memory, share_one_heap, stop_on_signals
 from .service import Service
 
 
@@ -32,6 +32,11 @@ def run(settings: Settings) -> None:
             elif worker.exitcode is not None:
                 raise TextdriftError(f"{worker.name} ended with status {worker.exitcode}; its log is above")
 
+    def each_second() -> None:
+        follow_other_processes()
+        if len(settings.monitors) > 1:
+            return_free_memory()
+
     try:
         with discreet(settings), Service(settings, stop) as service:
             for number in range(1, settings.workers):
@@ -41,7 +46,7 @@ def run(settings: Settings) -> None:
                 workers.append(context.Process(target=_work, args=(own,), name=f"worker {number}"))
                 workers[-1].start()
             try:
-                service.wait(follow_other_processes)
+                service.wait(each_second)
             finally:
                 for worker in workers:
                     worker.terminate()

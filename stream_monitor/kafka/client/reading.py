@@ -33,8 +33,8 @@ class Reader(Protocol):
 class Batches:
     """Cuts what a consumer has fetched into batches of at most so many `records`, and about `BATCH_BYTES`."""
 
-    def __init__(self, consumer: Reader, records: int | None = None) -> None:
-        self._consumer, self._records = consumer, records or BATCH_RECORDS
+    def __init__(self, consumer: Reader, records: int = BATCH_RECORDS) -> None:
+        self._consumer, self._records = consumer, records
         self._step = 1
         self.drained = True
         """Whether the last batch took all that had been fetched."""

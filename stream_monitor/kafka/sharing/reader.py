@@ -24,8 +24,9 @@ _AWAITED_RECORDS = 200_000
 """How far behind, over all partitions, a monitor is still waited for: a few seconds' work."""
 PATIENCE_SECONDS = 1.0, 10.0
 """A monitor lags if it takes three times as long over a batch as most do, but within these limits."""
+_HANDED_AT_ONCE = 1_000  # records, by which a queue may overshoot
 _POLL_SECONDS = 0.02
-_FOR_ALL_QUEUES = 24 << 20  # bytes; with many taps, each is fed when it has its share
+_FOR_ALL_QUEUES = 12 << 20  # bytes; with many taps, each is fed when it has its share
 
 
 @dataclass
@@ -39,7 +40,7 @@ class _Place:
 
 class _Lane:
     def __init__(self, consumer: Consumer) -> None:
-        self.consumer, self.batches = consumer, Batches(consumer)
+        self.consumer, self.batches = consumer, Batches(consumer, _HANDED_AT_ONCE)
         self.places: dict[Partition, _Place] = {}
 
     def read(self, partition: Partition, place: _Place) -> None:

@@ -14,7 +14,7 @@ from ..wire import Partition
 if TYPE_CHECKING:
     from .reader import SharedReader
 
-HUNGRY, FED, FULL = 1 << 19, 4 << 20, 8 << 20
+HUNGRY, FED, FULL = 1 << 18, 4 << 20, 8 << 20
 """Bytes in a queue. A partition is read from when one tap is hungry until all are fed. A full one drops behind."""
 
 

@@ -24,7 +24,7 @@ def shared(embedded, monkeypatch):
     for module in (reader, tap):
         for name, size in (("HUNGRY", 50_000), ("FED", 200_000), ("FULL", 400_000)):
             monkeypatch.setattr(module, name, size)
-    monkeypatch.setattr("stream_monitor.kafka.client.reading.BATCH_RECORDS", 100)
+    monkeypatch.setattr(reader, "_HANDED_AT_ONCE", 100)
     hand_out = SharedReader._hand_out_records
 
     def counting(self, lane, run):

@@ -9,6 +9,7 @@ learns that it is `Fenced`. This needs no transactions, which not every service 
 """
 
 import zlib
+from functools import partial
 
 from confluent_kafka import TopicPartition
 from msgspec import msgpack
@@ -19,6 +20,7 @@ from .. import format_1
 from ..client import reading
 from ..client.clients import TIMEOUT
 from ..client.publisher import Outgoing, Publisher
+from ..crew import computed
 from ..names import Names
 from ..wire import MAX_RECORD_BYTES
 from .state import Announcement, Commit, Extent, Snapshot, WatcherState
@@ -36,6 +38,12 @@ def damaged(names: Names, error: Exception) -> BaselineError:
         f"the snapshot on {names.snapshots} is damaged or from a newer release ({error}). "
         "Upgrade textdrift, or delete that topic to start afresh"
     )
+
+
+def _compressed(content: bytes) -> bytes:
+    """Most of a snapshot is vectors and hashes, in which a search for repeated strings finds little but runs."""
+    compressor = zlib.compressobj(_FASTEST, strategy=zlib.Z_RLE)
+    return compressor.compress(content) + compressor.flush()
 
 
 class SnapshotStore:
@@ -89,7 +97,7 @@ class SnapshotStore:
         return Outgoing(self._names.snapshots, key, value, partition=0)
 
     def _add_parts(self, records: list[Outgoing], content: bytes) -> Extent:
-        packed, first = zlib.compress(content, _FASTEST), len(records)
+        packed, first = computed(partial(_compressed, content)), len(records)
         for start in range(0, len(packed), MAX_RECORD_BYTES):
             key = f"{self._names.monitor}/{self._end}/{len(records)}"
             records.append(self._record(key, packed[start : start + MAX_RECORD_BYTES]))

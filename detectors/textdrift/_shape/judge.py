@@ -13,7 +13,7 @@ from . import cuts, segments, usual
 from .diagnosis import EVERYWHERE, Evidence, Scene
 from .limits import on_grid, pooled_limits, signal_counts
 from .recent import Recent
-from .signals import BITS, BY_NAME, CUT, SIGNALS, STEP, Signal, count_flags, flags_of, is_measured
+from .signals import BITS, BY_NAME, CUT, SIGNALS, STEP, Flags, Signal, count_flags, flags_of, is_measured
 from .traits import Shapes
 from .usual import PERIOD
 
@@ -35,6 +35,15 @@ def first_usual(state: ShapeState, recent: Recent) -> Usual | None:
     if state.rows < FEWEST_HISTORY_ROWS or np.count_nonzero(is_measured(rows.shape)) <= PERIOD:
         return None
     return usual.learn(rows.shape, True, rows.ids)
+
+
+def _side_effects(faults: list[Signal], flags: Flags, measured: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """For each step and each other signal, its texts that have one of these faults. A closer look would drop them."""
+    is_faulty = reduce(or_, (fault.holds(flags, measured, with_kin=True) for fault in faults))
+    counts, _ = signal_counts(*count_flags(flags * is_faulty, measured & is_faulty))
+    families = {fault.family for fault in faults}
+    counts[:, [signal.family in families for signal in SIGNALS]] = 0
+    return counts
 
 
 class Judge:
@@ -72,7 +81,10 @@ class Judge:
         A CUSUM is the sum of its gains, less the lowest that this sum has been (Page 1954).
         """
         state, shapes = self._state, self._until_pile(shapes)
-        counts, totals = signal_counts(*count_flags(flags_of(shapes, self.usual.norms), is_measured(shapes)))
+        flags, measured = flags_of(shapes, self.usual.norms), is_measured(shapes)
+        counts, totals = signal_counts(*count_flags(flags, measured))
+        if faults := [signal for signal in self._open_signals() if not signal.is_slight]:
+            counts -= _side_effects(faults, flags, measured)
         sums = state.sums + np.cumsum(counts * self._limits.gain - totals * self._limits.cost, axis=0)
         sums -= np.minimum.accumulate(np.minimum(sums, 0), axis=0)
         if state.incidents:

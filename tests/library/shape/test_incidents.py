@@ -198,6 +198,15 @@ def test_a_share_that_has_long_been_suspect_starts_as_soon_as_it_jumps_however_t
     assert outputs == Monitor(baseline).consume(rows)
 
 
+def test_a_second_fault_starts_as_soon_beside_an_open_one_that_has_side_effects(baseline, traffic):
+    """The open fault's texts are two words each, so most of them lack a full stop."""
+    first, second = traffic(4_000, "short", 0.2), traffic(1_000, "short", 0.2, seed=1)
+    second[::5] = [text.upper() for text in traffic(200, seed=2)]
+    started = shapes(Monitor(baseline).update(first + second), "started")
+    assert [event.measure for event in started] == ["length", "case"]
+    assert 4_000 < started[1].seen <= 4_150
+
+
 def test_a_summary_has_each_share_and_the_open_incident(baseline, traffic):
     outputs = Monitor(baseline).consume(baseline.observe(Records.of(traffic(1_600, "blank", 0.3)), with_gaps=True)[1])
     summary = [output for output in outputs if isinstance(output, Summary)][-1]

@@ -14,7 +14,7 @@ from textdrift._incidents.tracker import Tracker
 
 from .streams import INJECTED
 
-_BATCH = 8_000  # as a monitor's
+_BATCH = 16_000  # as a monitor's
 
 
 class Alarm(NamedTuple):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from . import _extras
 from ._baseline.baseline import Baseline
-from ._baseline.recipe import UMAP
+from ._baseline.recipe import STATIC, UMAP
 from ._column_check import ColumnCheck
 from ._drift import tracker
 from ._drift.episodes import open_episode
@@ -29,7 +29,7 @@ from ._view import View
 
 TESTS = tuple(tracker.TESTS)
 """The names of the stream tests."""
-_BATCH = 8_000
+_BATCH = 16_000
 _Output = TypeVar("_Output", bound=Output)
 
 
@@ -167,9 +167,11 @@ class Monitor:
         columns = {"conversations": conversations, "probabilities": probabilities, "times": times, "segments": segments}
         start = max(self._records, *(part.seen for part in self._parts.values()))
         batches = in_batches(texts, _BATCH, start, **columns)
-        # A lone batch is shared among the cores. Of several, each core takes its own while this thread judges.
+        # A lone batch is shared among the cores, and so is a transformer's, which takes seconds. Otherwise each core
+        # takes its own while this thread judges.
         is_lone = isinstance(texts, Records) or 0 < length_hint(texts) <= _BATCH
-        on_cores = in_processes if processes and not is_lone else partial(in_order, count=1 if is_lone else None)
+        is_shared = is_lone or self.baseline.info.encoder != STATIC
+        on_cores = in_processes if processes and not is_shared else partial(in_order, count=1 if is_shared else None)
         for batch in on_cores(self._observe, batches):
             self.cut += batch.cut
             self.rejected.update(batch.rejected)

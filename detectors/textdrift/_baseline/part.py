@@ -32,8 +32,9 @@ from .compression import Compression
 from .model import Calibration, Model
 from .scores import DetectorScores, Scores, interleaved
 
-_CHUNK = 512  # texts whose kernel against 1,024 prototypes, 2 MB, stays in a core's cache
-_SHARE = 16 * _CHUNK  # texts that one thread takes at once; the more, the fewer of their words are distinct
+_CHUNK = 2_048  # texts in one product. Fewer stay in a core's cache, but threads then trade the interpreter's lock more
+_SHARE = 8 * _CHUNK  # texts that one thread takes at once; the more, the fewer of their words are distinct
+_SMALLEST_SHARE = 256  # texts, below which another thread gains nothing
 _Result = TypeVar("_Result")
 
 
@@ -79,7 +80,7 @@ class Part:
         self, work: Callable[[Records, Floats | None], _Result], records: Records, own_entropy: Floats | None
     ) -> list[_Result]:
         own = self._own_entropy(records) if own_entropy is None else own_entropy
-        jobs = shares(len(records), _CHUNK // 2, _SHARE)
+        jobs = shares(len(records), _SMALLEST_SHARE, _SHARE)
         with serial_blas():
             return list(
                 in_order(lambda rows: work(records.stretch(rows), None if own is None else own[rows]), jobs, len(jobs))

@@ -24,7 +24,7 @@ from .personal import LONG_WORD, personal_rows
 from .refusals import is_refusal
 from .traits import DANGLING, GARBLED, LOOP, LOWER, PERSONAL, RAW, REFUSAL, TAGS, UNFINISHED, UPPER, Shapes, packed
 
-_AT_ONCE = 2_000  # texts, whose bytes and words then stay in a core's cache
+_AT_ONCE = 4_000  # texts, whose bytes and words then stay in the processor's cache
 _SHORTEST_CASED = 8  # characters; "OK" and "thanks" are in no unusual case
 _OBJECT_WITHIN = 5  # words, as in "won't be able to directly help"
 _WITH_MIDDLE = 150  # characters, from which a loop may end well before the text does

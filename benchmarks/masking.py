@@ -20,6 +20,7 @@ from .tasks import rows
 
 PLANTED = 500
 DATA_SETS = ("banking77", "clinc150", "fashion_reviews", "airline_tweets", "slack_chat", "nyt_headlines")
+BATCH = 8_000  # as a scorer takes from a backlog
 SAMPLE = 25_000  # all of banking77 and CLINC
 
 
@@ -48,7 +49,7 @@ def ordinary_text(name: str) -> list[str]:
     texts = random.Random(0).sample(texts, min(SAMPLE, len(texts)))
     masked = [mask(text) for text in texts]
     shown: list[str] = []
-    scorer = call(lambda: [excerpt(text) for text in texts]).cpu
+    scorer = call(lambda: [excerpt.each(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH)]).cpu
     publishing = call(lambda: shown.extend(map(hide_people, masked)), runs=1).cpu
     total = sum(words(text).total() for text in texts)
     lost = [sum((words(a) - words(b)).total() for a, b in zip(texts, after, strict=True)) for after in (masked, shown)]

@@ -45,7 +45,9 @@ def fetch() -> None:
 
 
 # Below the range that Linux gives to outgoing connections, and four apart, since workers serve on the next ports.
-_PORTS = range(12_000, 32_000, 4)
+# A port is free until its server starts, so tests that run side by side each have ports of their own.
+_TESTER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = range(12_000, 32_000, 4)[_TESTER :: int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))]
 _turns = itertools.count(secrets.randbelow(len(_PORTS)))
 
 

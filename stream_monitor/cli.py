@@ -68,4 +68,5 @@ def main() -> None:
         note(f"Error: {message}")
         sys.exit(2)
     finally:
-        gc.freeze()  # spares the interpreter a search of every object as it ends
+        if "torch" not in sys.modules:  # which reports what is not freed as a leak
+            gc.freeze()  # spares the interpreter a search of every object as it ends

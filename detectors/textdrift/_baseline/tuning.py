@@ -98,9 +98,11 @@ FINE = replace(
     focus_discount=0.68,
     subject_weight=0.0,  # a new intent is on the subject of the known ones
     syntactic_weight=1.7,
-    entropy_weight=1.5,  # the search would take 0.88, which gains on unrelated texts what it loses on intents
+    entropy_weight=0.88,
 )
 """For many classes, such as the intents of a support bot. A new one is much like a known one."""
+_CROWDED_ENTROPY_WEIGHT = 1.5
+"""Among dozens of classes this gains 0.002 on new intents. Among 15 it loses 0.006, and more on unrelated texts."""
 BROAD = replace(
     UNLABELLED,
     encoder_share=0.3,
@@ -122,7 +124,8 @@ BROAD = replace(
 )
 """For a few classes. A new one lies between them, or outside them all."""
 
-_MOST_BROAD_CLASSES = 6  # twice the three that `BROAD` is fitted on; `FINE` is fitted on 58 and 150
+_MOST_BROAD_CLASSES = 6  # twice the three that `BROAD` is fitted on; `FINE` is fitted on 15, 58 and 150
+_FEWEST_CROWDED_CLASSES = 30  # the geometric mean of 15 and 58
 
 
 def tuning_for(classes: int, is_static: bool) -> Tuning:
@@ -130,4 +133,5 @@ def tuning_for(classes: int, is_static: bool) -> Tuning:
     tuning = UNLABELLED if not classes else BROAD if classes <= _MOST_BROAD_CLASSES else FINE
     # Beside a transformer, a larger kernel costs next to nothing.
     larger = replace(tuning, prototypes=2_048, regressors=2_048 if tuning is FINE else 512, dimensions=1_024)
-    return tuning if is_static else larger
+    sized = tuning if is_static else larger
+    return replace(sized, entropy_weight=_CROWDED_ENTROPY_WEIGHT) if classes >= _FEWEST_CROWDED_CLASSES else sized

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+import wordfreq
 
 from textdrift import Baseline, DriftEvent, InputError, Masking, Monitor, MonitorSettings, compare, sample
 from textdrift._baseline.encoders import hub
@@ -64,11 +65,11 @@ def test_a_new_footer_is_no_drift_and_a_new_topic_is_found_as_fast(shop, corpus,
 
 
 def test_new_questions_after_long_context_alarm(corpus, draw):
-    rng = random.Random(0)
-    words = "rain wind harbour valley council market bridge winter timber orchard railway granite".split()  # noqa: SIM905
+    words = wordfreq.top_n_list("en", 3_000)[300:]
 
     def ask(questions):
-        return [f"{' '.join(rng.choices(words, k=360))}.\n\n{question}" for question in questions]
+        """As with a retriever, one question always gets the same context."""
+        return [f"{' '.join(random.Random(one).choices(words, k=360))}.\n\n{one}" for one in questions]
 
     monitor = Monitor(Baseline.fit(ask(corpus.reference)))
     assert not any(isinstance(event, DriftEvent) for event in monitor.update(ask(draw(1_000, corpus.held_out))))

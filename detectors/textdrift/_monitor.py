@@ -1,9 +1,8 @@
 """Watch a stream of texts."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
-from operator import itemgetter, length_hint
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import call, itemgetter, length_hint
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 from . import _extras
 from ._baseline.baseline import Baseline
 from ._baseline.recipe import STATIC, UMAP
+from ._baseline.scores import Scores
 from ._column_check import ColumnCheck
 from ._drift import tracker
 from ._drift.episodes import open_episode
@@ -39,6 +39,11 @@ class _Observed(NamedTuple):
     rejected: Counter[str]
     end: int
     """The position after that of the batch's last record."""
+
+    @classmethod
+    def of(cls, records: Records, scores: Scores, rows: Observations) -> Self:
+        end = 1 + max([-1, *records.positions[-1:].tolist(), *records.rejected])
+        return cls(rows, int(scores.cut.sum()), Counter(records.rejected.values()), end)
 
 
 class Monitor:
@@ -167,12 +172,14 @@ class Monitor:
         columns = {"conversations": conversations, "probabilities": probabilities, "times": times, "segments": segments}
         start = max(self._records, *(part.seen for part in self._parts.values()))
         batches = in_batches(texts, _BATCH, start, **columns)
-        # A lone batch is shared among the cores, and so is a transformer's, which takes seconds. Otherwise each core
-        # takes its own while this thread judges.
         is_lone = isinstance(texts, Records) or 0 < length_hint(texts) <= _BATCH
-        is_shared = is_lone or self.baseline.info.encoder != STATIC
-        on_cores = in_processes if processes and not is_shared else partial(in_order, count=1 if is_shared else None)
-        for batch in on_cores(self._observe, batches):
+        if is_lone or self.baseline.info.encoder != STATIC:  # each batch is shared among the cores
+            observed: Iterator[_Observed] = map(self._observe, batches)
+        elif processes:
+            observed = in_processes(self._observe, batches)
+        else:  # threads that read words too would spend their time in trading the interpreter's lock
+            observed = in_order(call, map(self._read_to_observe, batches), is_caller_busy=True)
+        for batch in observed:
             self.cut += batch.cut
             self.rejected.update(batch.rejected)
             self._records = max(start, batch.end)
@@ -180,11 +187,12 @@ class Monitor:
 
     def _observe(self, records: Records) -> _Observed:
         """The trackers mask the few texts that they read or store."""
-        scores, rows = self.baseline._observe_unmasked(
-            records, self.settings.masking, with_gaps=True, by_detector=False
-        )
-        end = 1 + max([-1, *records.positions[-1:].tolist(), *records.rejected])
-        return _Observed(rows, int(scores.cut.sum()), Counter(records.rejected.values()), end)
+        masking = self.settings.masking
+        return _Observed.of(records, *self.baseline._observe_unmasked(records, masking, True, by_detector=False))
+
+    def _read_to_observe(self, records: Records) -> Callable[[], _Observed]:
+        compute = self.baseline._read_to_observe(records, self.settings.masking)
+        return lambda: _Observed.of(records, *compute())
 
     def consume(self, observations: Observations) -> list[Output]:
         """Take rows from `Baseline.observe`, and return events, samples and summaries in order."""

@@ -74,17 +74,19 @@ def shares(count: int, fewest: int, most: int) -> list[slice]:
     return [slice(count * job // jobs, count * (job + 1) // jobs) for job in range(jobs)]
 
 
-def in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int | None = None) -> Iterator[_Result]:
+def in_order(
+    work: Callable[[_Job], _Result], jobs: Iterable[_Job], count: int | None = None, *, is_caller_busy: bool = False
+) -> Iterator[_Result]:
     """Yield each job's result. Only a few jobs are drawn ahead, so memory stays level.
 
-    If drawing a job fails, the results of those before it come first.
+    If drawing a job fails, the results of those before it come first. A caller that is busy keeps a core to itself.
     """
     threads = _threads() if count is None else min(_threads(), count)
     if threads <= 1 or not (cores := _cores).acquire(blocking=False):
         yield from map(work, jobs)
         return
     try:
-        yield from _through(ThreadPoolExecutor(threads), threads, work, jobs)
+        yield from _through(ThreadPoolExecutor(threads - is_caller_busy), threads, work, jobs)
     finally:
         cores.release()
 

@@ -1,6 +1,6 @@
 """What normal text looks like, and the scoring of new text against it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -30,7 +30,7 @@ from . import fitting
 from .explanation import Explanation, contributions
 from .labelling import MOST_LABELLED, Labelled, extended
 from .model import check_device
-from .part import Part
+from .part import Observed, Part
 from .recipe import STATIC, Recipe, make_plan
 from .reference import gather, number
 from .scores import Scores, interleaved
@@ -240,10 +240,20 @@ class Baseline:
 
     def _observe_unmasked(
         self, records: Records, masking: Masking, with_gaps: bool = False, by_detector: bool = True
-    ) -> tuple[Scores, Observations]:
+    ) -> Observed:
         """Only for rows that stay in this process."""
         groups, order = self._by_part(records)
-        scores, rows = zip(*(part.observe(own, masking, by_detector=by_detector) for part, own in groups), strict=True)
+        by_part = [part.observe(own, masking, by_detector=by_detector) for part, own in groups]
+        return self._joined(by_part, order, records, with_gaps)
+
+    def _read_to_observe(self, records: Records, masking: Masking) -> Callable[[], Observed]:
+        """The same for a monitor, in the two halves of `Part.read_to_observe`."""
+        groups, order = self._by_part(records)
+        halves = [part.read_to_observe(own, masking, by_detector=False) for part, own in groups]
+        return lambda: self._joined([compute() for compute in halves], order, records, with_gaps=True)
+
+    def _joined(self, by_part: list[Observed], order: NDArray[np.intp], records: Records, with_gaps: bool) -> Observed:
+        scores, rows = zip(*by_part, strict=True)
         usable = Observations.concatenate(rows)[order] if self.parts else rows[0]
         return interleaved(scores, order), self._with_gaps(usable, records) if with_gaps and records.gaps else usable
 

@@ -36,6 +36,7 @@ _CHUNK = 2_048  # texts in one product. Fewer stay in a core's cache, but thread
 _SHARE = 8 * _CHUNK  # texts that one thread takes at once; the more, the fewer of their words are distinct
 _SMALLEST_SHARE = 256  # texts, below which another thread gains nothing
 _Result = TypeVar("_Result")
+Observed = tuple[Scores, Observations]
 
 
 class _Read(NamedTuple):
@@ -66,13 +67,16 @@ class Part:
 
     def observe(
         self, records: Records, masking: Masking, own_entropy: Floats | None = None, *, by_detector: bool = True
-    ) -> tuple[Scores, Observations]:
+    ) -> Observed:
         """The rows' texts are cleaned. Only the values whose cue was dropped are masked yet.
 
         `own_entropy` is that of the records' probabilities, if it is known already. Unless `by_detector`, the
         scores are only the fused ones.
         """
-        observe = partial(self._observe, masking, by_detector)
+
+        def observe(share: Records, own: Floats | None) -> Observed:
+            return self.read_to_observe(share, masking, own, by_detector=by_detector)()
+
         scores, rows = zip(*self._in_shares(observe, records, own_entropy), strict=True)
         return interleaved(scores), Observations.concatenate(rows)
 
@@ -107,14 +111,15 @@ class Part:
         read = self._read(records)
         return self._calibrated(self._raw_scores(read, own_entropy), read.cut)
 
-    def _observe(
-        self, masking: Masking, by_detector: bool, records: Records, own_entropy: Floats | None
-    ) -> tuple[Scores, Observations]:
+    def read_to_observe(
+        self, records: Records, masking: Masking, own_entropy: Floats | None = None, *, by_detector: bool = True
+    ) -> Callable[[], Observed]:
+        """Do the half of `observe` that holds the interpreter's lock. Return the arithmetic, which does not."""
         read, count, keys = self._read(records), len(records), records.conversations
+        own = self._own_entropy(records) if own_entropy is None else own_entropy
         vector = np.empty((count, self.state.expectation.vector.shape[1]), np.int8)
-        calibrate = self._calibrated if by_detector else self._fused
-        scores = calibrate(self._raw_scores(read, own_entropy, vector), read.cut)
-        return scores, Observations(
+        rows = partial(
+            Observations,
             source=np.zeros(count, np.int32),
             position=records.positions,
             time=milliseconds(records.times) if records.times else np.zeros(count, np.int64),
@@ -122,12 +127,18 @@ class Part:
             segment=np.array(records.segments or [""] * count, object),
             conversation=np.fromiter(map(_hash_key, keys), np.uint64) if keys else np.zeros(count, np.uint64),
             fingerprint=read.tokens.fingerprint,
-            p_value=scores.p_value.astype(np.float32),
-            vector=vector,
             terms=terms_of(read.words),
             text=np.array(read.cleaned.to_show(masking), object),
             shape=measure(records.texts),
         )
+
+        @serial_blas()
+        def compute() -> Observed:
+            calibrate = self._calibrated if by_detector else self._fused
+            scores = calibrate(self._raw_scores(read, own, vector), read.cut)
+            return scores, rows(p_value=scores.p_value.astype(np.float32), vector=vector)
+
+        return compute
 
     def observe_gaps(self, gaps: Sequence[Gap]) -> Observations:
         """Rows that only say where texts were empty."""

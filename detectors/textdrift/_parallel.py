@@ -7,16 +7,14 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from itertools import chain, islice
 from math import ceil
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-from ._errors import TextdriftError
 
 _MOST_THREADS = 8  # beyond this, Python's share of the work leaves threads idle; start more processes instead
 _MOST_PROCESSES = 4  # about as many as one process can read for and judge for
@@ -109,14 +107,11 @@ def in_processes(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Itera
 
     remaining, workers = iter(jobs), min(_threads(), _MOST_PROCESSES)
     first = list(map(work, islice(remaining, 1)))
-    if workers == 1 or not (pool := _forking.pool(workers, on_one_core)):
-        # A transformer's batch takes seconds, and shares itself among the cores.
-        yield from chain(first, in_order(work, remaining, 1 if _forking.has_neural_runtime() else None))
-        return
-    try:
-        yield from _through(pool, workers, _forking.inherited_work, remaining, first)
-    except BrokenExecutor:
-        raise TextdriftError("a scoring process was killed, perhaps for lack of memory") from None
+    with _forking.forked(on_one_core, workers) if workers > 1 else nullcontext() as elsewhere:
+        if elsewhere:
+            yield from _through(ThreadPoolExecutor(workers), workers, elsewhere, remaining, first)
+        else:  # a transformer's batch takes seconds, and shares itself among the cores
+            yield from chain(first, in_order(work, remaining, 1 if _forking.has_neural_runtime() else None))
 
 
 def _through(

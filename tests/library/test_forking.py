@@ -47,6 +47,67 @@ except TextdriftError as error:
     assert "was killed" in output_of(program)
 
 
+def test_so_is_one_that_is_killed_in_the_middle_of_its_result():
+    program = """
+def work(job):
+    if job == 5:
+        def send(self, data):
+            os.write(self.fileno(), data[: len(data) // 2])
+            os.kill(os.getpid(), signal.SIGKILL)
+        Connection._send = send
+    return bytes(1_000)
+
+from multiprocessing.connection import Connection
+try:
+    list(in_processes(work, range(30)))
+except TextdriftError as error:
+    print(error)
+"""
+    assert "was killed" in output_of(program)
+
+
+def test_an_error_in_a_worker_comes_after_the_results_before_it():
+    program = """
+try:
+    for result in in_processes(lambda job: 6 // (3 - job), range(30)):
+        print(result, end=" ")
+except ZeroDivisionError as error:
+    print("<lambda>" in error.__notes__[0])
+"""
+    assert output_of(program) == "2 3 6 True"
+
+
+@pytest.mark.parametrize("allowed", [0, 2])
+def test_threads_serve_at_a_limit_on_processes(allowed):
+    limit = f"""
+fork, left = os.fork, [{allowed}]
+def limited():
+    if not left[0]:
+        raise BlockingIOError(11, "Resource temporarily unavailable")
+    left[0] -= 1
+    return fork()
+os.fork = limited
+"""
+    assert output_of(limit + WHERE) == "True 30"
+
+
+def test_a_second_ctrl_c_does_not_wait_for_the_workers():
+    program = """
+def press_twice():
+    for _ in range(2):
+        time.sleep(0.3)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    for _ in in_processes(time.sleep, [0, 999, 999]):
+        threading.Thread(target=press_twice).start()
+except KeyboardInterrupt:
+    print("ended")
+"""
+    assert output_of(program) == "ended"
+
+
 def test_workers_end_when_their_parent_is_killed():
     program = """
 for job in in_processes(int, range(30)):

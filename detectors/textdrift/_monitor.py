@@ -187,8 +187,8 @@ class Monitor:
 
     def _observe(self, records: Records) -> _Observed:
         """The trackers mask the few texts that they read or store."""
-        masking = self.settings.masking
-        return _Observed.of(records, *self.baseline._observe_unmasked(records, masking, True, by_detector=False))
+        observed = self.baseline._observe_unmasked(records, self.settings.masking, with_gaps=True, by_detector=False)
+        return _Observed.of(records, *observed)
 
     def _read_to_observe(self, records: Records) -> Callable[[], _Observed]:
         compute = self.baseline._read_to_observe(records, self.settings.masking)

@@ -84,7 +84,7 @@ def in_order(
         yield from map(work, jobs)
         return
     try:
-        yield from _through(ThreadPoolExecutor(threads - is_caller_busy), threads, work, jobs)
+        yield from _through(threads - is_caller_busy, threads, work, jobs)
     finally:
         cores.release()
 
@@ -109,18 +109,19 @@ def in_processes(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Itera
     first = list(map(work, islice(remaining, 1)))
     with _forking.forked(on_one_core, workers) if workers > 1 else nullcontext() as elsewhere:
         if elsewhere:
-            yield from _through(ThreadPoolExecutor(workers), workers, elsewhere, remaining, first)
+            yield from _through(workers, workers, elsewhere, remaining, first)
         else:  # a transformer's batch takes seconds, and shares itself among the cores
             yield from chain(first, in_order(work, remaining, 1 if _forking.has_neural_runtime() else None))
 
 
 def _through(
-    pool: Executor, workers: int, work: Callable[[_Job], _Result], jobs: Iterable[_Job], done: Iterable[_Result] = ()
+    threads: int, cores: int, work: Callable[[_Job], _Result], jobs: Iterable[_Job], done: Iterable[_Result] = ()
 ) -> Iterator[_Result]:
-    """Yield what is `done` already, once the workers have their first jobs, and then their results."""
+    """Yield what is `done` already, once a job for each core and one more are drawn, and then the results."""
+    pool = ThreadPoolExecutor(threads)
     futures = _submitted(pool, work, jobs)
     try:
-        running = deque(islice(futures, workers + 1))
+        running = deque(islice(futures, cores + 1))
         yield from done
         for future in futures:
             running.append(future)

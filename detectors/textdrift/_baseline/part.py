@@ -83,7 +83,7 @@ class Part:
     def _in_shares(
         self, work: Callable[[Records, Floats | None], _Result], records: Records, own_entropy: Floats | None
     ) -> list[_Result]:
-        own = self._own_entropy(records) if own_entropy is None else own_entropy
+        own = self._own_entropy(records, own_entropy)
         jobs = shares(len(records), _SMALLEST_SHARE, _SHARE)
         with serial_blas():
             return list(
@@ -116,7 +116,7 @@ class Part:
     ) -> Callable[[], Observed]:
         """Do the half of `observe` that holds the interpreter's lock. Return the arithmetic, which does not."""
         read, count, keys = self._read(records), len(records), records.conversations
-        own = self._own_entropy(records) if own_entropy is None else own_entropy
+        own = self._own_entropy(records, own_entropy)
         vector = np.empty((count, self.state.expectation.vector.shape[1]), np.int8)
         rows = partial(
             Observations,
@@ -158,9 +158,9 @@ class Part:
             shape=np.full(count, EMPTY, np.uint32),
         )
 
-    def _own_entropy(self, records: Records) -> Floats | None:
-        if not ("probabilities" in self.model.detectors and records):
-            return None
+    def _own_entropy(self, records: Records, known: Floats | None) -> Floats | None:
+        if known is not None or not ("probabilities" in self.model.detectors and records):
+            return known
         if records.probabilities is None:
             raise InputError("this baseline was fitted with your model's probabilities, so each text needs its own")
         return entropies(records.probabilities)

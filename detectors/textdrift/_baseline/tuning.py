@@ -101,7 +101,7 @@ FINE = replace(
     entropy_weight=0.88,
 )
 """For many classes, such as the intents of a support bot. A new one is much like a known one."""
-_CROWDED_ENTROPY_WEIGHT = 1.5
+CROWDED = replace(FINE, entropy_weight=1.5)
 """Among dozens of classes this gains 0.002 on new intents. Among 15 it loses 0.006, and more on unrelated texts."""
 BROAD = replace(
     UNLABELLED,
@@ -130,8 +130,8 @@ _FEWEST_CROWDED_CLASSES = 30  # the geometric mean of 15 and 58
 
 def tuning_for(classes: int, is_static: bool) -> Tuning:
     """`classes` is 0 for a reference without labels that its texts predict."""
-    tuning = UNLABELLED if not classes else BROAD if classes <= _MOST_BROAD_CLASSES else FINE
+    many = CROWDED if classes >= _FEWEST_CROWDED_CLASSES else FINE
+    tuning = UNLABELLED if not classes else BROAD if classes <= _MOST_BROAD_CLASSES else many
     # Beside a transformer, a larger kernel costs next to nothing.
-    larger = replace(tuning, prototypes=2_048, regressors=2_048 if tuning is FINE else 512, dimensions=1_024)
-    sized = tuning if is_static else larger
-    return replace(sized, entropy_weight=_CROWDED_ENTROPY_WEIGHT) if classes >= _FEWEST_CROWDED_CLASSES else sized
+    larger = replace(tuning, prototypes=2_048, regressors=2_048 if tuning is many else 512, dimensions=1_024)
+    return tuning if is_static else larger
